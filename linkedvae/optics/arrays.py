@@ -1,0 +1,46 @@
+"""Array types, and the checks that turn a user's numbers into them."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from linkedvae.errors import InputError
+
+BoolArray = NDArray[np.bool_]
+IntArray = NDArray[np.integer[Any]]
+FloatArray = NDArray[np.floating[Any]]
+ComplexArray = NDArray[np.complexfloating[Any, Any]]
+Array = NDArray[Any]
+
+
+def frozen(values: ArrayLike, what: str, dtype: DTypeLike = float) -> Array:
+    """A read-only copy of `values`."""
+    try:
+        if np.iscomplexobj(values) and np.dtype(dtype).kind != "c":
+            raise TypeError
+        array = np.array(values, dtype=dtype)
+    except (TypeError, ValueError):
+        kind = "numbers" if np.dtype(dtype).kind == "c" else "real numbers"
+        raise InputError(f"{what} must be {kind}, in rows of equal length.") from None
+    array.flags.writeable = False
+    return array
+
+
+def number(value: object, what: str, low: float, high: float, unit: str = "") -> float:
+    """`value` as a float between `low` and `high`."""
+    if not isinstance(value, int | float | np.integer | np.floating) or not low <= value <= high:
+        raise InputError(f"{what} must be a number from {low:g} to {high:g}{unit}, not {value}.")
+    return float(value)
+
+
+def count(value: object, what: str, low: int, high: int) -> int:
+    """`value` as an integer between `low` and `high`."""
+    if not isinstance(value, int | np.integer) or not low <= value <= high:
+        raise InputError(f"{what} must be a whole number from {low:,} to {high:,}, not {value}.")
+    return int(value)
+
+
+def generator(seed: object) -> np.random.Generator:
+    """A generator of one call's own."""
+    return np.random.default_rng(count(seed, "The seed", 0, 2**63 - 1))

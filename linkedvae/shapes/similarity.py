@@ -1,0 +1,57 @@
+"""When two masks are the same cell, or nearly: under any shift, and any turn or mirror that the lattice allows."""
+
+import hashlib
+
+import numpy as np
+from scipy import fft
+
+from linkedvae.optics.arrays import BoolArray, FloatArray, IntArray
+from linkedvae.shapes.symmetry import transform
+
+_LOW_ORDERS = 7
+
+
+def lattice_operations(square: bool) -> range:
+    return range(8 if square else 4)
+
+
+def fingerprint(mask: BoolArray, square: bool = True) -> int:
+    """A 63-bit number that equivalent masks share. It hashes the autocorrelation, which no shift changes."""
+    overlap = np.rint(fft.irfft2(abs(fft.rfft2(mask.astype(float))) ** 2, mask.shape)).astype("<u4")
+    images = [overlap, np.roll(overlap[::-1], 1, axis=0)]
+    images += [image.T for image in images if square]
+    return min(int.from_bytes(hashlib.blake2b(image.tobytes(), digest_size=8).digest()) for image in images) >> 1
+
+
+def differing_pixels(mask: BoolArray, others: BoolArray, square: bool = True) -> IntArray:
+    """The fewest pixels by which `mask` can be made to differ from each of `others`."""
+    spectra = fft.rfft2(others.astype(np.float32)).conj()
+    shared = np.zeros(len(others))
+    for operation in lattice_operations(square):
+        overlap = fft.irfft2(spectra * fft.rfft2(transform(mask, operation).astype(np.float32)), mask.shape)
+        shared = np.maximum(shared, overlap.max(axis=(1, 2)))
+    return np.rint(mask.sum() + others.sum(axis=(1, 2)) - 2 * shared).astype(int)
+
+
+def _magnitudes(masks: BoolArray) -> FloatArray:
+    """Low Fourier magnitudes. By Parseval, their squared distance is at most the count of differing pixels."""
+    orders = np.arange(-_LOW_ORDERS, _LOW_ORDERS + 1)[:, None]
+    waves = np.exp(-2j * np.pi * orders * np.arange(masks.shape[-1]) / masks.shape[-1]).astype(np.complex64)
+    parts = [abs(waves @ masks[start : start + 1024] @ waves.T) for start in range(0, len(masks), 1024)]
+    return np.concatenate(parts) / masks.shape[-1]
+
+
+def near_any(masks: BoolArray, others: BoolArray, pixels: int, square: bool = True) -> BoolArray:
+    """Which of `masks` are within `pixels` of one of `others`."""
+    near = np.zeros(len(masks), bool)
+    if not len(masks) or not len(others):
+        return near
+    own, areas = _magnitudes(masks).reshape(len(masks), -1), masks.sum(axis=(1, 2))
+    lengths = (own**2).sum(axis=1)
+    for other, magnitudes in zip(others, _magnitudes(others), strict=True):
+        alike = np.flatnonzero((abs(areas - other.sum()) <= pixels) & ~near)
+        images = np.array([transform(magnitudes, operation).ravel() for operation in lattice_operations(square)])
+        bound = lengths[alike] + (magnitudes**2).sum() - 2 * (own[alike] @ images.T).max(axis=1)
+        alike = alike[bound <= pixels + 0.1]
+        near[alike] = differing_pixels(other, masks[alike], square) <= pixels
+    return near

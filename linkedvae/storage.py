@@ -1,0 +1,101 @@
+"""Atomic writes, format versions, and where the shipped files are."""
+
+import io
+import json
+import os
+import uuid
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from linkedvae.errors import FileError
+
+PathLike = str | os.PathLike[str]
+Json = dict[str, Any]
+FORMAT_VERSIONS = {"library": 1, "model": 1, "project": 1}
+
+
+def shipped(*parts: str) -> Path:
+    """A file that ships with the package: the checkout's if there is one, else the wheel's."""
+    package = Path(__file__).resolve().parent
+    bundle = package / "_bundle"
+    return (bundle if bundle.is_dir() else package.parent).joinpath(*parts)
+
+
+def refuse_to_overwrite(path: Path) -> None:
+    if path.exists():
+        raise FileError(f"{path} already exists. Choose another name, or pass overwrite=True (--overwrite).")
+
+
+def write_bytes(path: PathLike, content: bytes, *, overwrite: bool = False) -> Path:
+    """Write the whole file or nothing."""
+    path = Path(path)
+    if not overwrite:
+        refuse_to_overwrite(path)
+    partial = path.parent / f".{uuid.uuid4().hex}.partial"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with partial.open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise FileError(f"Cannot write {path}: {error.strerror}.") from error
+    return path
+
+
+@contextmanager
+def reading(what: object) -> Iterator[None]:
+    """Turn the ways in which a stored file can be missing or damaged into a `FileError`."""
+    try:
+        yield
+    except FileNotFoundError as error:
+        raise FileError(f"Cannot read {what}: it does not exist.") from error
+    except (OSError, EOFError, LookupError, TypeError, ValueError, zipfile.BadZipFile, zlib.error) as error:
+        raise FileError(f"Cannot read {what}: it is damaged or incomplete ({error}).") from error
+
+
+def versioned(kind: str, content: Json) -> bytes:
+    header = {"format": f"linkedvae {kind}", "version": FORMAT_VERSIONS[kind]}
+    return json.dumps(header | content, indent=1).encode()
+
+
+def parse_versioned(kind: str, text: bytes, name: object) -> Json:
+    with reading(name):
+        content: Json = json.loads(text)
+        if content["format"] != f"linkedvae {kind}":
+            raise FileError(f"{name} is not a linkedvae {kind}.")
+        if content["version"] > FORMAT_VERSIONS[kind]:
+            raise FileError(
+                f"{name} is a {kind} of format {content['version']}, and this release reads up to "
+                f"{FORMAT_VERSIONS[kind]}. Upgrade linkedvae to open it."
+            )
+    return content
+
+
+def read_manifest(kind: str, folder: Path) -> Json:
+    path = folder / f"{kind}.json"
+    if not path.is_file():
+        raise FileError(f"{folder} is not a {kind} folder: it has no {path.name}.")
+    return parse_versioned(kind, path.read_bytes(), path)
+
+
+def write_arrays(path: Path, arrays: Mapping[str, Any]) -> None:
+    buffer = io.BytesIO()
+    np.savez_compressed(buffer, allow_pickle=False, **arrays)
+    write_bytes(path, buffer.getvalue(), overwrite=True)
+
+
+def read_arrays(path: Path) -> dict[str, NDArray[Any]]:
+    with reading(path), path.open("rb") as file:
+        return dict(np.load(file, allow_pickle=False))

@@ -1,0 +1,1 @@
+"""One user task a module. Pages, commands and the Python names all call these."""
