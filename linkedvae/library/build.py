@@ -17,6 +17,7 @@ from linkedvae.optics.arrays import BoolArray, FloatArray
 from linkedvae.progress import Progress
 from linkedvae.shapes.classes import make_shape
 from linkedvae.shapes.similarity import fingerprint
+from linkedvae.solvers.pool import WORKER_ENVIRONMENT, cores
 from linkedvae.solvers.rcwa import Problem
 
 if TYPE_CHECKING:
@@ -52,7 +53,7 @@ def _solve_all(problem: Problem, masks: BoolArray) -> FloatArray:
 @contextmanager
 def dask_client(scheduler: str | None, workers: int | None) -> Iterator["Client"]:
     """A client of the scheduler at an address, or of a cluster on this machine that listens on loopback only."""
-    from dask.system import CPU_COUNT
+    import dask
     from distributed import Client
 
     if scheduler:
@@ -62,7 +63,8 @@ def dask_client(scheduler: str | None, workers: int | None) -> Iterator["Client"
             raise SolverError(f"Cannot reach a Dask scheduler at {scheduler}: {error}") from error
     else:
         quiet = {"dashboard_address": None, "silence_logs": logging.CRITICAL, "memory_limit": None}
-        client = Client(host="127.0.0.1", n_workers=workers or CPU_COUNT, threads_per_worker=1, **quiet)
+        with dask.config.set({"distributed.nanny.pre-spawn-environ": WORKER_ENVIRONMENT}):
+            client = Client(host="127.0.0.1", n_workers=workers or cores(), threads_per_worker=1, **quiet)
     with client:
         yield client
 

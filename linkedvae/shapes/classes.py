@@ -179,6 +179,7 @@ _FREE_FORM: dict[str, Callable[[Generator], BoolArray]] = {
 PAPER_CLASSES = tuple(_PAPER)
 FREE_FORM_CLASSES = tuple(_FREE_FORM)
 CLASSES = PAPER_CLASSES + FREE_FORM_CLASSES
+SEARCHED_CLASS = "searched"  # Where a design search ended. It has no generator.
 
 
 def make_shape(name: str, seed: int | Generator = 0) -> BoolArray:

@@ -59,10 +59,14 @@ def _violations(phase: BoolArray, width: int) -> BoolArray:
     return _must_be_painted(phase) & ~_paintable(phase, width)
 
 
+def too_narrow(masks: BoolArray, width_px: int) -> BoolArray:
+    """The pixels that lie in a width or a gap under `width_px`."""
+    return np.logical_or(*_violations(np.stack([masks, ~masks]), width_px))
+
+
 def is_buildable(masks: BoolArray, width_px: int) -> BoolArray:
     """Whether each mask has both phases, with no width or gap under `width_px`."""
-    bad = (_violations(masks, width_px) | _violations(~masks, width_px)).any(axis=(-2, -1))
-    return ~bad & masks.any(axis=(-2, -1)) & ~masks.all(axis=(-2, -1))
+    return ~too_narrow(masks, width_px).any(axis=(-2, -1)) & masks.any(axis=(-2, -1)) & ~masks.all(axis=(-2, -1))
 
 
 def smallest_features_px(mask: BoolArray) -> tuple[int, int]:
@@ -98,7 +102,14 @@ def make_buildable(level_set: FloatArray, width_px: int) -> BoolArray | None:
     wanted = level_set > 0
     if is_buildable(wanted, width_px):
         return wanted
-    start = wanted ^ _violations(wanted, width_px) ^ _violations(~wanted, width_px)
+    start = wanted ^ too_narrow(wanted, width_px)
     repairs = [_shrink_until_buildable(start, width_px), ~_shrink_until_buildable(~start, width_px)]
     patterned = [mask for mask in repairs if mask.any() and not mask.all()]
     return min(patterned, key=lambda mask: abs(level_set)[mask != wanted].sum(), default=None)
+
+
+def is_islands(phase: BoolArray) -> bool:
+    """Whether no part of `phase` joins its own copy in another cell."""
+    rows, columns = phase.shape
+    labels = ndimage.label(np.tile(phase, (3, 3)), np.ones((3, 3)))[0].reshape(3, rows, 3, columns).swapaxes(1, 2)
+    return bool((((labels == labels[1, 1]).sum(axis=(0, 1)) == 1) | ~phase).all())

@@ -29,6 +29,13 @@ def as_masks(masks: ArrayLike, *, batch: bool = True) -> Array:
     return array
 
 
+def as_binary_mask(mask: ArrayLike) -> BoolArray:
+    array = as_masks(mask, batch=False)
+    if not np.isin(array, (0, 1)).all():
+        raise InputError("This needs a mask of zeros and ones. Threshold the grey pixels first, as in mask > 0.5.")
+    return array.astype(bool)
+
+
 def blur(field: Array, sigma_px: float) -> FloatArray:
     """A periodic Gaussian blur over the last two axes."""
     rows, columns = field.shape[-2:]

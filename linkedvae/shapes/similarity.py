@@ -33,7 +33,7 @@ def differing_pixels(mask: BoolArray, others: BoolArray, square: bool = True) ->
     return np.rint(mask.sum() + others.sum(axis=(1, 2)) - 2 * shared).astype(int)
 
 
-def _magnitudes(masks: BoolArray) -> FloatArray:
+def signatures(masks: BoolArray) -> FloatArray:
     """Low Fourier magnitudes. By Parseval, their squared distance is at most the count of differing pixels."""
     orders = np.arange(-_LOW_ORDERS, _LOW_ORDERS + 1)[:, None]
     waves = np.exp(-2j * np.pi * orders * np.arange(masks.shape[-1]) / masks.shape[-1]).astype(np.complex64)
@@ -41,17 +41,21 @@ def _magnitudes(masks: BoolArray) -> FloatArray:
     return np.concatenate(parts) / masks.shape[-1]
 
 
+def least_difference(signature: FloatArray, others: FloatArray, square: bool = True) -> FloatArray:
+    """A lower bound on `differing_pixels`, from `signatures`."""
+    images = np.array([transform(signature, operation).ravel() for operation in lattice_operations(square)])
+    flat = others.reshape(len(others), signature.size)
+    return np.einsum("ij,ij->i", flat, flat) + (signature**2).sum() - 2 * (flat @ images.T).max(axis=1)
+
+
 def near_any(masks: BoolArray, others: BoolArray, pixels: int, square: bool = True) -> BoolArray:
     """Which of `masks` are within `pixels` of one of `others`."""
     near = np.zeros(len(masks), bool)
     if not len(masks) or not len(others):
         return near
-    own, areas = _magnitudes(masks).reshape(len(masks), -1), masks.sum(axis=(1, 2))
-    lengths = (own**2).sum(axis=1)
-    for other, magnitudes in zip(others, _magnitudes(others), strict=True):
+    own, areas = signatures(masks), masks.sum(axis=(1, 2))
+    for other, signature in zip(others, signatures(others), strict=True):
         alike = np.flatnonzero((abs(areas - other.sum()) <= pixels) & ~near)
-        images = np.array([transform(magnitudes, operation).ravel() for operation in lattice_operations(square)])
-        bound = lengths[alike] + (magnitudes**2).sum() - 2 * (own[alike] @ images.T).max(axis=1)
-        alike = alike[bound <= pixels + 0.1]
+        alike = alike[least_difference(signature, own[alike], square) <= pixels + 0.1]
         near[alike] = differing_pixels(other, masks[alike], square) <= pixels
     return near

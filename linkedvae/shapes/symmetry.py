@@ -1,10 +1,11 @@
 """The turns and mirrors of a square cell: imposing them, and finding them."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
-from linkedvae.optics.arrays import Array, FloatArray
+from linkedvae.optics.arrays import Array, BoolArray, FloatArray
 
 # An operation is three bits: 1 flips x, 2 flips y, and 4 then transposes.
 FLIP_X, FLIP_Y, HALF_TURN, TRANSPOSE, ANTI_TRANSPOSE = 1, 2, 3, 4, 7
@@ -27,10 +28,28 @@ def transform(masks: Array, operation: int) -> Array:
     return flipped.swapaxes(-1, -2) if operation & TRANSPOSE else flipped
 
 
-def symmetrise(fields: Array, symmetry: str) -> FloatArray:
-    """The mean over a group. The terms are sorted first, so that rounding cannot break the symmetry."""
-    images = np.array([transform(fields, operation) for operation in SYMMETRIES[symmetry]])
-    return (np.sort(images, axis=0) if len(images) > 2 else images).mean(axis=0)
+def symmetrise(field: Array, symmetry: str) -> FloatArray:
+    """The mean over a group. Equivalent pixels copy one of their number, so rounding cannot break the symmetry."""
+    mean = np.mean([transform(field, operation) for operation in SYMMETRIES[symmetry]], axis=0)
+    return mean.ravel()[_first_equivalent(symmetry, field.shape)]
+
+
+@cache
+def _first_equivalent(symmetry: str, shape: tuple[int, int]) -> Array:
+    places = np.arange(shape[0] * shape[1]).reshape(shape)
+    return np.min([transform(places, operation) for operation in SYMMETRIES[symmetry]], axis=0)
+
+
+def has_symmetry(masks: Array, symmetry: str) -> BoolArray:
+    """Whether each mask has it about the cell's centre."""
+    return np.all([(transform(masks, op) == masks).all(axis=(-2, -1)) for op in SYMMETRIES[symmetry]], axis=0)
+
+
+def highest_symmetry(mask: Array, *, square: bool = True) -> str:
+    """The largest group that the mask has about the cell's centre."""
+    square = square and mask.shape[0] == mask.shape[1]
+    kept = {op for op in range(8 if square else 4) if (transform(mask, op) == mask).all()}
+    return next(name for name, operations in reversed(SYMMETRIES.items()) if kept >= set(operations))
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from linkedvae.solvers.permittivity import Permittivity
 from linkedvae.solvers.sweep import project
 from linkedvae.solvers.threads import one_blas_thread
 
-Loss = Callable[[FloatArray], tuple[float, FloatArray]]  # from a spectrum's values to a loss and its gradient by them
+Loss = Callable[[FloatArray], tuple[FloatArray, FloatArray]]  # from a spectrum to a loss and its gradient
 _ZEROTH = np.zeros((1, 2), int)
 _STEP = 1e-6
 
@@ -147,4 +147,4 @@ def gradient(mask: Array, loss: Loss, stack: Stack, wavelengths_nm: FloatArray, 
                 total = (backward[:, lit] * field.faces[..., basis.ports].reshape(len(at), len(lit), -1)).real.sum()
                 by_mask += _by_mask(cell, part.sector.permittivity, part.sector.k0, adjoint, field)
                 by_logs += _by_log_lengths(part.sector, adjoint, field, total)
-    return Gradient(value, values, by_mask, by_logs[0] / stack.period_nm[0], by_logs[1] / stack.thickness_nm)
+    return Gradient(float(value), values, by_mask, by_logs[0] / stack.period_nm[0], by_logs[1] / stack.thickness_nm)

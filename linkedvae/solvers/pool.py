@@ -15,7 +15,12 @@ import loky
 from linkedvae.errors import SolverError
 
 T, R = TypeVar("T"), TypeVar("R")
-_ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1")
+# One BLAS thread each; and glibc keeps freed matrices for reuse, since mapping them afresh costs a third of a solve.
+WORKER_ENVIRONMENT = {
+    **dict.fromkeys(("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"),
+    "MALLOC_MMAP_THRESHOLD_": str(2**25),
+    "MALLOC_TRIM_THRESHOLD_": str(2**27),
+}
 _lock = threading.Lock()
 _executor: loky.ProcessPoolExecutor | None = None
 
@@ -33,7 +38,7 @@ def start() -> loky.ProcessPoolExecutor:
     global _executor
     with _lock:
         if _executor is None:
-            _executor = loky.ProcessPoolExecutor(cores(), env=_ONE_THREAD, initializer=_ready)
+            _executor = loky.ProcessPoolExecutor(cores(), env=WORKER_ENVIRONMENT, initializer=_ready)
             _executor.submit(_ready)
         return _executor
 

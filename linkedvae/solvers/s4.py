@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from linkedvae.errors import InputError, SolverError
+from linkedvae.errors import SolverError
 from linkedvae.optics.arrays import Array
 from linkedvae.optics.spectrum import Spectrum
-from linkedvae.shapes.masks import rectangles
+from linkedvae.shapes.masks import as_binary_mask, rectangles
 from linkedvae.solvers.light import Light
 
 PAPER_BASIS = 50
@@ -28,8 +28,6 @@ class S4MissingError(SolverError):
 
 def script(mask: Array, light: Light, basis: int = PAPER_BASIS) -> str:
     """A Python program that solves this cell with S4."""
-    if not np.isin(mask, (0, 1)).all():
-        raise InputError("S4 takes only masks of zeros and ones, with no grey pixels.")
     stack, grid = light.stack, light.wavelengths_nm
     layers = [
         ("cover", stack.cover, 0.0),
@@ -49,7 +47,7 @@ def script(mask: Array, light: Light, basis: int = PAPER_BASIS) -> str:
         "permittivities": {name: m.permittivity(grid).view(float).reshape(-1, 2).tolist() for name, m in materials.items()},
         "rectangles": [
             [(left + right - columns) * width, (rows - top - bottom) * height, (right - left) * width, (bottom - top) * height]
-            for top, bottom, left, right in rectangles(mask > 0)
+            for top, bottom, left, right in rectangles(as_binary_mask(mask))
         ],
     }
     entries = ",\n".join(f"{json.dumps(name)}: {json.dumps(value)}" for name, value in job.items())

@@ -7,11 +7,12 @@ from numpy.typing import ArrayLike
 
 from linkedvae.errors import InputError
 from linkedvae.optics.arrays import Array, count, number
+from linkedvae.optics.goal import Goal
 from linkedvae.optics.spectrum import Solution, Spectrum
 from linkedvae.optics.stack import Stack, wavelength_grid
 from linkedvae.progress import Progress, silent
 from linkedvae.shapes.masks import as_masks
-from linkedvae.solvers import pool, s4
+from linkedvae.solvers import adjoint, pool, s4
 from linkedvae.solvers.accuracy import accuracy_named
 from linkedvae.solvers.light import Light
 from linkedvae.solvers.rcwa import Problem
@@ -85,3 +86,9 @@ def simulate(
         progress(len(spectra), len(batch), "Running S4")
     values = np.reshape([spectrum.values for spectrum in spectra], (*array.shape[:-2], -1, 4))
     return Spectrum(light.wavelengths_nm, values, spectra[0].source)
+
+
+def gradient(mask: ArrayLike, target: Goal, *, stack: Stack | None = None, accuracy: str = "standard") -> adjoint.Gradient:
+    """The target's loss for this cell, and its gradient by the mask, the period and the thickness."""
+    light = light_on(stack, target.wavelengths_nm)
+    return adjoint.gradient(as_masks(mask, batch=False), target.loss, light.stack, light.wavelengths_nm, accuracy)

@@ -1,0 +1,1 @@
+"""Spectrum tables, images and GDSII, in and out."""

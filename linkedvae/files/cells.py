@@ -1,0 +1,132 @@
+"""From a text file or a workbook to rows of text cells, and from cells to numbers."""
+
+import csv
+import io
+import re
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+import charset_normalizer
+
+from linkedvae.errors import AmbiguousFileError, FileError, LinkedVAEError
+from linkedvae.files.source import MB, Upload, open_archive
+
+MAX_TABLE_BYTES = 20 * MB
+MAX_ROWS = 500_000
+MAX_CELLS = 10_000_000
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"]
+_DELIMITERS = ("\t", ";", "|", ",", " ")
+_NUMBER = re.compile(r"[-+−]?(?:\d[\d.,'’\u00a0\u202f]*|[.,]\d+)(?:[eEdD][-+−]?\d+)?\s?%?")
+_MAYBE_GROUPED = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
+_PLAIN = {"−": "-", "d": "e", "D": "e"} | dict.fromkeys("'’\u00a0\u202f% ")
+Row = list[str]
+
+
+def is_number(cell: str) -> bool:
+    return _NUMBER.fullmatch(cell) is not None
+
+
+def number_parser(cells: Iterable[str]) -> Callable[[str], float]:
+    """A parser for the decimal mark that these cells use. 1,200 beside 0.5 is twelve hundred."""
+    marks = [
+        "," if cell.rfind(",") > cell.rfind(".") else "."
+        for cell in cells
+        if ("," in cell or "." in cell) and is_number(cell) and not _MAYBE_GROUPED.fullmatch(cell)
+    ]
+    grouping = {",": ".", ".": ","}[max(",.", key=marks.count)] if marks else None
+    plain, grouped = str.maketrans(_PLAIN | {",": "."}), re.compile(rf"[-+−]?[1-9]\d{{0,2}}[{grouping or ' '}]\d{{3}}(?!\d)")
+
+    def parse(cell: str) -> float:
+        if not is_number(cell):
+            raise ValueError(cell)
+        return float((cell.replace(grouping, "") if grouping and grouped.match(cell) else cell).translate(plain))
+
+    return parse
+
+
+def split(line: str, delimiter: str) -> Row:
+    if '"' not in line:
+        return line.split() if delimiter == " " else [cell.strip() for cell in line.split(delimiter)]
+    try:
+        cells = next(csv.reader([line.strip(" ")], delimiter=delimiter, skipinitialspace=True))
+    except csv.Error:  # An overlong field is no number.
+        cells = [line]
+    return [cell.strip() for cell in cells]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str
+    rows: list[Row]
+    lines: list[str]  # of a text file, since a header may be spaced unlike its numbers
+
+    def spellings(self, row: int) -> Iterator[Row]:
+        """The ways to read a row as a header, likeliest first."""
+        if not self.lines:
+            yield self.rows[row]
+            return
+        line = re.sub(r"^\s*(?:#+|//|!|%(?=\s))\s*", "", self.lines[row])
+        yield from (split(line, delimiter) for delimiter in _DELIMITERS[:-1] if delimiter in line)
+        yield re.split(r"\s{2,}", line.strip())
+        yield re.split(r"(?<!%)\s+(?![(\[/]|%(?:\s|$)|(?:nm|[uµμ]m|eV|THz)\b)", line.strip())
+        yield split(line, " ")
+
+
+def _numeric_rows(rows: Iterable[Row]) -> float:
+    """Rows of numbers count in full, and those with text among their numbers in part."""
+    kinds = ([is_number(cell) for cell in row if cell] for row in rows)
+    return sum(sum(kind) / len(kind) for kind in kinds if sum(kind) > 1)
+
+
+def _text_sheet(file: Upload) -> Sheet:
+    decoded = charset_normalizer.from_bytes(file.content, cp_isolation=_ENCODINGS, threshold=10).best()
+    lines = re.split(r"\r\n|\r|\n", str(decoded or "").lstrip("\ufeff").rstrip("\x1a\x00\r\n"), maxsplit=MAX_ROWS + 1000)
+    if len(lines) > MAX_ROWS + 1000:
+        raise FileError(f"{file.name} has more than the limit of {MAX_ROWS:,} rows.")
+    sample = [line[:1000] for line in lines[:: max(1, len(lines) // 300) | 1]]
+    delimiter = max(_DELIMITERS, key=lambda mark: _numeric_rows(split(line, mark) for line in sample))
+    return Sheet(file.name, [split(line, delimiter) for line in lines], lines)
+
+
+def _workbook_sheets(file: Upload) -> Iterator[Sheet]:
+    import openpyxl
+
+    def text(value: object, number_format: str | None) -> str:
+        if isinstance(value, int | float) and not isinstance(value, bool):
+            return f"{100 * value:e}%" if "%" in (number_format or "") else f"{value:.15e}"
+        return "" if value is None else str(value).strip()
+
+    open_archive(file)
+    cells = 0
+    for page in openpyxl.load_workbook(io.BytesIO(file.content), read_only=True, data_only=True).worksheets:
+        page.reset_dimensions()
+        rows = []
+        for row in page.iter_rows():
+            rows.append([text(cell.value, cell.number_format) for cell in row])
+            cells += len(row)
+            if len(rows) > MAX_ROWS + 1000 or cells > MAX_CELLS:
+                raise FileError(f"{file.name} has more than the limit of {MAX_ROWS:,} rows or {MAX_CELLS:,} cells.")
+        yield Sheet(page.title, rows, [])
+
+
+def read_sheet(file: Upload, sheet: str | None = None) -> Sheet:
+    if file.content.startswith(b"\xd0\xcf\x11\xe0"):
+        raise FileError(f"{file.name} is an old or encrypted Excel file. Save it as plain .xlsx or .csv.")
+    if not file.content.startswith(b"PK\x03\x04"):
+        return _text_sheet(file)
+    try:
+        with warnings.catch_warnings(action="ignore"):  # openpyxl warns of styles and extensions that it skips.
+            sheets = {page.name: page for page in _workbook_sheets(file) if _numeric_rows(page.rows[:1000]) > 1}
+    except LinkedVAEError:
+        raise
+    except Exception as error:  # openpyxl documents no set of errors for a damaged workbook.
+        raise FileError(f"{file.name} is not a readable .xlsx workbook ({error}).") from error
+    if not sheets:
+        raise FileError(f"{file.name} has no sheet with a table of numbers.")
+    if sheet is None and len(sheets) == 1:
+        return next(iter(sheets.values()))
+    if sheet not in sheets:
+        problem = "has several sheets of numbers" if sheet is None else f"has no sheet of numbers named {sheet!r}"
+        raise AmbiguousFileError(f"{file.name} {problem}.", "sheet", tuple(sheets))
+    return sheets[sheet]
