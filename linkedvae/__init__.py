@@ -18,9 +18,10 @@ _NAMES = {
     "workflows.simulate": ("simulate", "gradient"),
     "workflows.predict": ("predict", "load_library"),
     "workflows.design": ("design", "polish"),
-    "workflows.interpolate": ("interpolate",),
+    "workflows.interpolate": ("interpolate", "neighbours"),
     "workflows.sensitivity": ("sensitivity",),
     "workflows.dataset": ("build_library",),
+    "workflows.harvest": ("harvest",),
     "workflows.train": ("train", "evaluate"),
     "documents.results": ("write_designs",),
 }

@@ -19,6 +19,8 @@ from linkedvae.errors import FileError
 PathLike = str | os.PathLike[str]
 Json = dict[str, Any]
 FORMAT_VERSIONS = {"library": 1, "model": 1, "project": 1}
+# zipfile raises RuntimeError for encryption or an unknown method, and json for too deep a nesting.
+_DAMAGE = (OSError, EOFError, LookupError, TypeError, ValueError, ArithmeticError, RuntimeError, zipfile.BadZipFile, zlib.error)
 
 
 def shipped(*parts: str) -> Path:
@@ -61,7 +63,7 @@ def reading(what: object) -> Iterator[None]:
         yield
     except FileNotFoundError as error:
         raise FileError(f"Cannot read {what}: it does not exist.") from error
-    except (OSError, EOFError, LookupError, TypeError, ValueError, zipfile.BadZipFile, zlib.error) as error:
+    except _DAMAGE as error:
         raise FileError(f"Cannot read {what}: it is damaged or incomplete ({error}).") from error
 
 

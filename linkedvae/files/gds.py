@@ -47,6 +47,11 @@ class Layout:
         for bias in self.biases_nm:
             number(bias, "A bias", -1000, 1000, " nm")
 
+    def check(self, stack: Stack) -> None:
+        if max(self.array) > 1 and any(length % 1 for length in stack.period_nm):
+            x, y = stack.period_nm
+            raise InputError(f"A pitch of {x:g} × {y:g} nm cannot be exact on the 1 nm grid. Round the period.")
+
 
 def _cell(name: str, mask: BoolArray, period: tuple[int, int], bias_nm: float, stack: Stack, layout: Layout) -> gdstk.Cell:
     x, y = (np.rint(np.linspace(0, length, n + 1)) for length, n in zip(stack.period_nm, mask.shape[::-1], strict=True))
@@ -63,8 +68,7 @@ def _cell(name: str, mask: BoolArray, period: tuple[int, int], bias_nm: float, s
 def gds_bytes(masks: Mapping[str, BoolArray], stack: Stack, layout: Layout) -> bytes:
     """One array for each mask and bias, by reference: masks go down the page and biases across."""
     (nx, ny), (x, y) = map(int, layout.array), (round(length) for length in stack.period_nm)
-    if nx * ny > 1 and (x, y) != stack.period_nm:
-        raise InputError(f"A pitch of {stack.period_nm} nm cannot be exact on the 1 nm grid. Round the period to {x, y}.")
+    layout.check(stack)
     biases = sorted(set(layout.biases_nm))
     is_labelled = len(masks) * len(biases) > 1
     labels = {(name, bias): f"{name} {bias:+g} nm" if len(biases) > 1 or bias else name for name in masks for bias in biases}

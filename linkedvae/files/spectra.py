@@ -238,5 +238,16 @@ def spectrum_csv(spectrum: Spectrum | Target) -> bytes:
     return csv_bytes(header, np.hstack(columns))
 
 
+def batch_csv(batches: Iterable[Spectrum], member: str) -> bytes:
+    """One long table. `member` names the column that numbers the spectra of a batch."""
+    rows = (
+        [batch.source, place, nm, *row]
+        for batch in batches
+        for place, values in enumerate(batch.values)
+        for nm, row in zip(batch.wavelengths_nm, values, strict=True)
+    )
+    return csv_bytes(["source", member, "wavelength_nm", *CHANNELS], rows)
+
+
 def write_spectrum(spectrum: Spectrum | Target, path: PathLike, *, overwrite: bool = False) -> None:
     storage.write_bytes(path, spectrum_csv(spectrum), overwrite=overwrite)

@@ -46,6 +46,9 @@ class Model:
         loaded: T = self._parts[name]
         return loaded
 
+    def has_loaded(self, name: str) -> bool:
+        return name in self._parts
+
     def _stored(self, name: str, make: Callable[[dict[str, Array]], T]) -> T:
         def load() -> T:
             with storage.reading(path := self.folder / f"{name}.npz"):

@@ -20,7 +20,7 @@ _POLES, _KNOTS = 12, 10
 _CHUNK = 256
 
 
-class _Resonances(keras.layers.Layer):
+class Resonances(keras.layers.Layer):
     """Reflected and transmitted amplitudes as a smooth background plus shared poles, for each polarisation.
 
     A network can then move a sharp Fano line by changing one number, rather than a dozen samples.
@@ -55,7 +55,7 @@ def _network(wavelengths_nm: FloatArray) -> keras.Model:
     x = x + dense(128)(ops.silu(Convolution(128)(x)))
     x = layers.LayerNormalization()(layers.GlobalAveragePooling2D()(ops.silu(dense(256)(x))))
     x = layers.LayerNormalization()(residual_blocks(x, 4, 384))
-    resonant = _Resonances(wavelengths_nm)(dense(2 * sum(_Resonances.SIZES), 0.02)(x))
+    resonant = Resonances(wavelengths_nm)(dense(2 * sum(Resonances.SIZES), 0.02)(x))
     return keras.Model(masks, resonant + 0.05 * layers.Reshape((-1, 4))(dense(4 * len(wavelengths_nm), 0.02)(x)))
 
 

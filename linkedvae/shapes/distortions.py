@@ -27,10 +27,10 @@ def level_set(mask: BoolArray) -> FloatArray:
 
 def edge_movement_px(mask: BoolArray, others: BoolArray) -> FloatArray:
     """How far the edges of `mask` move on average to become each of `others`: changed area over perimeter."""
-    return (others != mask).sum(axis=(-2, -1)) / max(float(np.hypot(*_slopes(blur(mask, 1.0))).sum()), 1.0)
+    return (others != mask).sum(axis=(-2, -1)) / max(float(np.hypot(*slopes(blur(mask, 1.0))).sum()), 1.0)
 
 
-def _slopes(field: FloatArray) -> list[FloatArray]:
+def slopes(field: FloatArray) -> list[FloatArray]:
     return [(np.roll(field, 1, axis) - np.roll(field, -1, axis)) / 2 for axis in (0, 1)]
 
 

@@ -86,8 +86,8 @@ def train(
 
     members = of_classes(shapes, split["train"])
     schedules = Schedule(epochs[0], 256, rate, 0.05, True, seed), Schedule(epochs[1], 256, rate, 0.02, False, seed)
-    fit(vae, shapes, members, schedules[1], checkpoints / f"vae-{run}.npz", progress, check_vae)
     fit(surrogate, shapes, split["train"], schedules[0], checkpoints / f"surrogate-{run}.npz", progress, check_surrogate)
+    fit(vae, shapes, members, schedules[1], checkpoints / f"vae-{run}.npz", progress, check_vae)
     vae.restored(vae.to_arrays())  # The maps must come from the weights as they are stored.
     sample = rng.permutation(members)[:_CHECKED]
     vae.calibrate(shapes.masks_at(sample), shapes.spectra[sample], rng)

@@ -1,0 +1,1 @@
+"""What users keep: project files, a design run's folder, and its HTML report."""

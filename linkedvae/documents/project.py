@@ -1,0 +1,123 @@
+"""A visitor's whole work, and its file: a zip archive that holds one JSON document. docs/formats.md lists its fields."""
+
+import base64
+import io
+import zipfile
+from dataclasses import asdict, dataclass, field
+
+import numpy as np
+
+from linkedvae import storage
+from linkedvae.files.source import MB, Source, load, open_archive
+from linkedvae.optics.arrays import Array, BoolArray
+from linkedvae.optics.goal import Goal, goal_from_json
+from linkedvae.optics.spectrum import Solution, Spectrum
+from linkedvae.optics.stack import Stack
+from linkedvae.optics.target import Target
+from linkedvae.search.appraisal import Design, Designs
+from linkedvae.search.rules import Rules
+from linkedvae.shapes.masks import MAX_SIDE, as_masks
+from linkedvae.storage import Json
+
+MAX_PROJECT_BYTES = 50 * MB
+_MEMBER = "project.json"
+_SCALARS = ("error", "biased_error", "drift")
+
+
+@dataclass(frozen=True, eq=False)
+class Shape:
+    mask: BoolArray
+    stack: Stack
+
+
+@dataclass
+class Project:
+    model: str = ""  # the one that it was made with; it opens without it
+    target: Goal | None = None
+    designs: Designs | None = None
+    shapes: dict[str, Shape] = field(default_factory=dict)  # by name
+    measured: Target | None = None
+    settings: Json = field(default_factory=dict)  # the pages' controls
+
+
+def _text(array: Array, dtype: str) -> str:
+    return base64.b64encode(np.ascontiguousarray(array, dtype)).decode()
+
+
+def _array(text: str, dtype: str) -> Array:
+    return np.frombuffer(base64.b64decode(text, validate=True), dtype)
+
+
+def _shape_json(shape: Shape | Design) -> Json:
+    return {"size": shape.mask.shape, "bits": _text(np.packbits(shape.mask), "u1"), "stack": shape.stack.to_json()}
+
+
+def _shape(entry: Json) -> Shape:
+    rows, columns = entry["size"]
+    bits = np.unpackbits(_array(entry["bits"], "u1")[: MAX_SIDE**2 // 8])[: rows * columns]
+    return Shape(as_masks(bits.reshape(rows, columns).astype(bool), batch=False), Stack(**entry["stack"]))
+
+
+def _design_json(design: Design) -> Json:
+    spectrum, prediction = design.spectrum, design.prediction
+    return {
+        **_shape_json(design),
+        **{name: getattr(design, name) for name in (*_SCALARS, "smallest_feature_nm", "nearest_class")},
+        "rules": asdict(design.rules),
+        "source": spectrum.source,
+        "orders": spectrum.orders,
+        "amplitudes": _text(spectrum.amplitudes, "<c16"),
+        "prediction": prediction and {"source": prediction.source, "values": _text(prediction.values, "<f4")},
+    }
+
+
+def _design(entry: Json, goal: Goal) -> Design:
+    shape, grid, predicted = _shape(entry), goal.wavelengths_nm, entry["prediction"]
+    orders = tuple((int(m), int(n)) for m, n in entry["orders"])
+    amplitudes = _array(entry["amplitudes"], "<c16").reshape(len(grid), len(orders), 4, 2)
+    width, gap = map(float, entry["smallest_feature_nm"])
+    return Design(
+        mask=shape.mask,
+        stack=shape.stack,
+        spectrum=Solution.from_amplitudes(grid, str(entry["source"]), orders, amplitudes),
+        smallest_feature_nm=(width, gap),
+        nearest_class=str(entry["nearest_class"]),
+        prediction=Spectrum(grid, _array(predicted["values"], "<f4").reshape(-1, 4), str(predicted["source"])) if predicted else None,
+        rules=Rules(**entry["rules"]),
+        **{name: float(entry[name]) for name in _SCALARS},
+    )
+
+
+def project_bytes(project: Project) -> bytes:
+    """The same project always gives the same bytes."""
+    run = project.designs
+    content = {
+        "model": project.model,
+        "target": project.target and project.target.to_json(),
+        "run": run and {"target": run.target.to_json(), "settings": run.settings, "notes": run.notes, "designs": list(map(_design_json, run))},
+        "shapes": {name: _shape_json(shape) for name, shape in project.shapes.items()},
+        "measured": project.measured and project.measured.to_json(),
+        "settings": project.settings,
+    }
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        archive.writestr(zipfile.ZipInfo(_MEMBER), storage.versioned("project", content), zipfile.ZIP_DEFLATED, 1)
+    return buffer.getvalue()
+
+
+def read_project(source: Source) -> Project:
+    file = load(source, MAX_PROJECT_BYTES)
+    with storage.reading(file.name):
+        content = storage.parse_versioned("project", open_archive(file).read(_MEMBER), file.name)
+        designs = None
+        if run := content["run"]:
+            goal = goal_from_json(run["target"])
+            designs = Designs([_design(entry, goal) for entry in run["designs"]], goal, dict(run["settings"]), map(str, run["notes"]))
+        return Project(
+            model=str(content["model"]),
+            target=goal_from_json(content["target"]) if content["target"] else None,
+            designs=designs,
+            shapes={name: _shape(entry) for name, entry in dict(content["shapes"]).items()},
+            measured=Target(**content["measured"]) if content["measured"] else None,
+            settings=dict(content["settings"]),
+        )

@@ -1,0 +1,53 @@
+"""A stack from a JSON file, or from its arguments written inline."""
+
+import json
+from pathlib import Path
+
+from linkedvae import storage
+from linkedvae.errors import InputError
+from linkedvae.files.source import MB, load
+from linkedvae.files.spectra import read_material
+from linkedvae.optics.stack import Stack
+from linkedvae.storage import Json
+
+_MATERIALS = ("pattern", "substrate", "cover", "background")
+
+
+def parse_films(text: str) -> list[tuple[str, float]]:
+    """From "silica:200/silver:100", top first."""
+    try:
+        return [(name.strip(), float(nm)) for name, nm in (film.split(":") for film in text.split("/") if film.strip())]
+    except ValueError:
+        raise InputError(f"Write films as material:nm, with / between them, not {text!r}.") from None
+
+
+def _inline(spec: str) -> Json:
+    arguments: Json = dict(pair.strip().partition("=")[::2] for pair in spec.split(","))
+    for name, text in arguments.items():
+        if name.endswith("_nm"):
+            try:
+                lengths = [float(length) for length in text.split("x")]
+            except ValueError:
+                raise InputError(f"{name} must be a length in nm, not {text!r}.") from None
+            arguments[name] = lengths if len(lengths) > 1 else lengths[0]
+        elif name in ("above", "below"):
+            arguments[name] = parse_films(text)
+    return arguments
+
+
+def read_stack(spec: str, base: Stack) -> Stack:
+    """`base` with some arguments changed. A material may be the path of a table of n and k."""
+    if "=" in spec and not Path(spec).is_file():
+        arguments = _inline(spec)
+    else:
+        with storage.reading(spec):
+            arguments = dict(json.loads(load(spec, 20 * MB).content))
+    known = base.to_json()
+    if unknown := sorted(arguments.keys() - known.keys()):
+        raise InputError(f"A stack has no {unknown[0]!r}. It has: {', '.join(known)}.")
+    for name in _MATERIALS:
+        if isinstance(arguments.get(name), str) and Path(arguments[name]).is_file():
+            arguments[name] = read_material(arguments[name])
+    if base.background == base.cover:
+        known["background"] = None  # It goes on following the cover.
+    return Stack(**known | arguments)

@@ -1,0 +1,89 @@
+"""What a designer is told about a cell, besides its error."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from linkedvae.learning.model import Model
+from linkedvae.optics.arrays import BoolArray, FloatArray, IntArray
+from linkedvae.optics.colour import ColourTarget
+from linkedvae.optics.goal import Goal
+from linkedvae.optics.spectrum import CHANNELS, Solution, Spectrum
+from linkedvae.optics.stack import Stack
+from linkedvae.search.rules import Rules
+from linkedvae.shapes.masks import SIZE
+from linkedvae.shapes.similarity import differing_pixels, least_difference, signatures
+
+EDGE_BIAS_NM = 5
+_DISAGREEMENT = 0.05  # MAE between prediction and solver
+_POOR = {"MSE": 0.01, "ΔE2000": 5.0}
+_FAR_PIXELS = 0.08 * SIZE**2
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """`spectrum` and every error are the solver's, for exactly this mask."""
+
+    mask: BoolArray
+    stack: Stack
+    spectrum: Solution
+    error: float
+    biased_error: float  # The worse error when every edge moves EDGE_BIAS_NM out or in. Lower is more robust.
+    drift: float  # The RMS change of the spectrum under that bias.
+    smallest_feature_nm: tuple[float, float]  # width and gap
+    nearest_class: str
+    prediction: Spectrum | None  # a network's, where the model applies
+    rules: Rules
+
+    @property
+    def disagrees(self) -> bool:
+        """Whether the network was notably wrong about this cell."""
+        return self.prediction is not None and abs(self.prediction.values - self.spectrum.values).mean() > _DISAGREEMENT
+
+
+class Designs(list[Design]):
+    """Best match first, with the target, the settings that made them, and what the designer should know."""
+
+    def __init__(self, designs: Iterable[Design], target: Goal, settings: dict[str, object], notes: Iterable[str]) -> None:
+        super().__init__(designs)
+        self.target, self.settings, self.notes = target, settings, list(notes)
+
+
+def _catalogue(model: Model) -> tuple[IntArray, FloatArray]:
+    entries = model.maps.entries
+    return entries, signatures(model.library.masks_at(entries))
+
+
+def nearest_class(model: Model, mask: BoolArray, among: tuple[str, ...] = ()) -> str:
+    """The class of the most similar shape on the model's maps, or "free-form" if none is near."""
+    if mask.shape != (SIZE, SIZE):
+        return "free-form"
+    entries, known = model.part("catalogue", lambda: _catalogue(model))
+    bound = least_difference(signatures(mask[None])[0], known)
+    alike = entries[np.argsort(np.where(np.isin(model.library.classes[entries], among) | (not among), bound, np.inf))[:12]]
+    pixels = differing_pixels(mask, model.library.masks_at(alike))
+    return str(model.library.classes[alike[pixels.argmin()]]) if pixels.min() < _FAR_PIXELS else "free-form"
+
+
+def advice(best: Design, goal: Goal, is_thorough: bool) -> list[str]:
+    """If even the best match is poor: where, why, and what would help."""
+    if best.error <= _POOR.get(goal.error_name, np.inf):
+        return []
+    spectrum, grid = best.spectrum, goal.wavelengths_nm
+    slope = goal.loss(spectrum.values)[1]
+    miss = slope**2 if isinstance(goal, ColourTarget) else slope * (spectrum.values - np.nan_to_num(goal.values))
+    place, channel = np.unravel_index(miss.argmax(), miss.shape)
+    falls_short, polarisation = slope[place, channel] < 0, channel % 2
+    notes = [
+        f"The best match is poor ({goal.error_name} {best.error:.2g}). It misses most near {grid[place]:g} nm, where "
+        f"{CHANNELS[channel]} is too {'low' if falls_short else 'high'}."
+    ]
+    absorbed, diffracted = spectrum.absorbed[place, polarisation], spectrum.diffracted[place, polarisation]
+    if falls_short and absorbed > 0.15:
+        notes.append(f"There the cell absorbs {absorbed:.0%} of the light. A less lossy material, such as titania, would help.")
+    if falls_short and diffracted > 0.05:
+        index = max(np.sqrt(part.permittivity(grid[place])).real for part in (best.stack.substrate, best.stack.cover))
+        notes.append(f"There the cell diffracts {diffracted:.0%} of it. A period under {grid[place] / index:.0f} nm would stop that.")
+    remedies = ["a thorough search"] * (not is_thorough) + ["a free period and thickness"] * (not best.rules.frees_stack)
+    return [*notes, f"Try {', '.join([*remedies, 'or leaving open the bands that do not matter']).removeprefix('or ')}."]

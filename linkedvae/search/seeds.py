@@ -1,0 +1,138 @@
+"""Where a search starts: the library's nearest spectra, the linked VAE's decodings, or fresh shapes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+from numpy.random import Generator
+
+from linkedvae.errors import InputError
+from linkedvae.learning.model import Model
+from linkedvae.library.store import Library
+from linkedvae.optics.arrays import BoolArray, FloatArray, IntArray
+from linkedvae.optics.goal import Goal
+from linkedvae.optics.spectrum import Spectrum, swap_polarisations
+from linkedvae.optics.stack import Stack
+from linkedvae.optics.target import Target
+from linkedvae.search.rules import Rules
+from linkedvae.shapes.classes import CLASSES, make_shape, random_field
+from linkedvae.shapes.distortions import level_set
+from linkedvae.shapes.fabrication import make_buildable
+from linkedvae.shapes.masks import SIZE, blur
+from linkedvae.shapes.similarity import differing_pixels, least_difference, signatures
+from linkedvae.shapes.symmetry import SYMMETRIES, has_symmetry, highest_symmetry, symmetrise
+
+DISTINCT_PIXELS = round(0.06 * SIZE**2)  # Designs differ by at least this, however they are turned or shifted.
+_MOST_EXAMINED = 600
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    mask: BoolArray
+    stack: Stack
+    error: float = np.inf
+    solved: Spectrum | None = None  # by the solver, for exactly this mask, on the goal's grid
+
+
+def distinct(candidates: list[Candidate], wanted: int) -> list[Candidate]:
+    """The best, then the best that is unlike it, and so on."""
+    kept: list[Candidate] = []
+    for candidate in sorted(candidates, key=lambda c: c.error):
+        others = np.array([c.mask for c in kept]).reshape(len(kept), *candidate.mask.shape)
+        if (differing_pixels(candidate.mask, others, candidate.stack.is_square) >= DISTINCT_PIXELS).all():
+            kept.append(candidate)
+        if len(kept) == wanted:
+            break
+    return kept
+
+
+def repaired(field: FloatArray, stack: Stack, rules: Rules) -> BoolArray | None:
+    """A mask near `field > 0` that obeys the rules."""
+    symmetry = highest_symmetry(field > 0, square=stack.is_square)
+    symmetry = symmetry if set(SYMMETRIES[symmetry]) >= set(SYMMETRIES[rules.symmetry]) else rules.symmetry
+    mask = make_buildable(symmetrise(field, symmetry), rules.width_px(stack, field.shape))
+    return mask if mask is not None and rules.has_tone(mask) else None
+
+
+def ranked_entries(library: Library, goal: Goal) -> tuple[IntArray, BoolArray]:
+    """The library's entries, best match first, and whether each is to be transposed, which swaps s and p."""
+    both_ways = library.stack.is_square and not goal.is_unpolarised
+    errors = [goal.error(library.spectra), *([goal.error(swap_polarisations(library.spectra))] if both_ways else [])]
+    order = np.argsort(np.min(errors, axis=0), kind="stable")
+    return order, np.argmin(errors, axis=0)[order] == 1
+
+
+def oriented(library: Library, entries: IntArray, transposed: BoolArray) -> tuple[BoolArray, FloatArray]:
+    masks, spectra, flags = library.masks_at(entries), library.spectra[entries], transposed[:, None, None]
+    return np.where(flags, masks.swapaxes(1, 2), masks), np.where(flags, swap_polarisations(spectra), spectra)
+
+
+def _matches(library: Library, goal: Goal, rules: Rules) -> Iterator[tuple[BoolArray, FloatArray]]:
+    unknown = sorted(set(rules.classes) - set(np.unique(library.classes).tolist())) if rules.classes else []
+    if unknown:
+        raise InputError(f"The library has no class {unknown[0]!r}. It has: {', '.join(np.unique(library.classes))}.")
+    entries, transposed = ranked_entries(library, goal)
+    chosen = np.isin(library.classes[entries], rules.classes) if rules.classes else np.ones(len(entries), bool)
+    entries, transposed = entries[chosen], transposed[chosen]
+    for start in range(0, len(entries), 256):
+        masks, spectra = oriented(library, entries[start : start + 256], transposed[start : start + 256])
+        for i in np.flatnonzero(has_symmetry(masks, rules.symmetry)):
+            if rules.has_tone(masks[i]):
+                yield masks[i], spectra[i]
+
+
+def from_library(library: Library, goal: Goal, rules: Rules, wanted: int) -> list[Candidate]:
+    """Unlike each other, and repaired if need be. One that needed no repair keeps its solved spectrum."""
+    seeds: list[Candidate] = []
+    seen = signatures(np.zeros((1, SIZE, SIZE), bool))[:0]
+    width, source = rules.width_px(library.stack, (SIZE, SIZE)), f"built-in solver ({library.accuracy})"
+    for mask, values in islice(_matches(library, goal, rules), _MOST_EXAMINED):
+        signature = signatures(mask[None])
+        if (least_difference(signature[0], seen, library.stack.is_square) < DISTINCT_PIXELS / 6).any():
+            continue
+        built = make_buildable(mask - 0.5, width)
+        if built is None or not rules.has_tone(built):
+            continue
+        solved = Spectrum(library.wavelengths_nm, values, source) if (built == mask).all() else None
+        seeds.append(Candidate(built, library.stack, float(goal.error(values)), solved))
+        seen = np.concatenate([seen, signature])
+        if len(seeds) == wanted:
+            break
+    return seeds
+
+
+def target_latent(model: Model, goal: Goal) -> FloatArray:
+    """The goal in the spectrum latent space. What it leaves open is taken from the library's best match."""
+    _, (values,) = oriented(model.library, *(ranking[:1] for ranking in ranked_entries(model.library, goal)))
+    if isinstance(goal, Target):
+        values = np.where(goal.weights > 0, goal.values, values)
+    return model.vae.encode("spectrum", values[None])[0]
+
+
+def from_vae(model: Model, goal: Goal, rules: Rules, wanted: int, rng: Generator) -> list[Candidate]:
+    latents = target_latent(model, goal) + np.linspace(0, 3, wanted)[:, None] * rng.normal(size=(wanted, 8))
+    masks = (repaired(blur(field, 1), model.stack, rules) for field in model.vae.level_sets("spectrum", latents))
+    return [Candidate(mask, model.stack) for mask in masks if mask is not None]
+
+
+def fresh(stack: Stack, rules: Rules, wanted: int, rng: Generator) -> list[Candidate]:
+    """For a stack that no library covers. Two mirrors, where they are allowed, make every solve ten times cheaper."""
+    symmetry = next(name for name in ("two mirrors", "square") if set(SYMMETRIES[name]) >= set(SYMMETRIES[rules.symmetry]))
+    seeds, names = [], rules.classes or CLASSES
+    for _ in range(30 * wanted):
+        lengths = (np.exp(rng.uniform(*np.log(ends or (1, 1)))) for ends in (rules.period_range_nm, rules.thickness_range_nm))
+        sized = rules.resized(stack, *lengths)
+        if rules.classes or rng.random() < 0.5:
+            shape = make_shape(names[rng.integers(len(names))], rng)
+            if not has_symmetry(shape, rules.symmetry if rules.classes else symmetry):
+                continue
+            field = level_set(shape)
+        else:
+            field = symmetrise(blur(random_field(rng, "none"), 2), symmetry)
+            field = field / field.std() - rng.uniform(-0.8, 1.2)
+        if (mask := repaired(field, sized, rules)) is not None:
+            seeds.append(Candidate(mask, sized))
+        if len(seeds) == wanted:
+            break
+    return seeds

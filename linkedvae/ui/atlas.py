@@ -1,0 +1,92 @@
+"""The linked maps: what the browser needs in order to draw them."""
+
+import numpy as np
+import streamlit as st
+from PIL import ImageColor
+from plotly import colors
+
+from linkedvae.figures.style import CATEGORIES
+from linkedvae.learning.maps import METHODS, SPACES
+from linkedvae.learning.model import Model
+from linkedvae.optics import colour
+from linkedvae.optics.arrays import Array, FloatArray
+from linkedvae.ui.components import as_text, mount
+from linkedvae.ui.state import current_model, remember, work
+from linkedvae.workflows.explore import reflected_colours, resonance_nm
+from linkedvae.workflows.interpolate import latent_of
+
+COLOURINGS = ("class", "fill", "resonance wavelength", "reflected colour")
+Legend = list[tuple[str, str]]
+
+
+def map_classes(model: Model) -> tuple[list[str], Array]:
+    """The classes on the maps, and which each point has."""
+    names, kinds = model.part("map classes", lambda: np.unique(model.library.classes[model.maps.entries], return_inverse=True))
+    return names.tolist(), kinds
+
+
+def _cargo(model: Model) -> bytes:
+    """In the order that atlas.js reads."""
+    masks, spectra = model.library.masks_at(model.maps.entries), model.library.spectra[model.maps.entries]
+    parts = (
+        np.rint(model.maps.coordinates * 65535).astype("<u2"),
+        np.packbits(masks[:, ::2, ::2] & masks[:, 1::2, 1::2] | masks[:, 1::2, ::2] & masks[:, ::2, 1::2]),
+        np.rint(spectra * 255).astype(np.uint8),
+        map_classes(model)[1].astype(np.uint8),
+    )
+    return b"".join(part.tobytes() for part in parts)
+
+
+def _ramp(values: FloatArray, scale: str, label: str) -> tuple[list[str], Legend]:
+    ramp = colors.sample_colorscale(scale, 32)
+    ramp = ["#{:02x}{:02x}{:02x}".format(*map(round, colors.unlabel_rgb(shade))) for shade in ramp]
+    low, span = values.min(), np.ptp(values) or 1
+    legend = [(label.format(low + span * step / 31), ramp[step]) for step in (0, 8, 16, 23, 31)]
+    return [ramp[step] for step in np.rint(31 * (values - low) / span).astype(int)], legend
+
+
+def _shades(model: Model, colouring: str) -> tuple[Array, Legend]:
+    grid, entries, (names, kinds) = model.wavelengths_nm, model.maps.entries, map_classes(model)
+    if colouring == "fill":
+        codes, legend = _ramp(model.library.masks_at(entries).mean(axis=(1, 2)), "Viridis", "{:.0%} filled")
+    elif colouring == "resonance wavelength":
+        codes, legend = _ramp(resonance_nm(grid, model.library.spectra[entries]), "Turbo", "reflects most at {:.0f} nm")
+    elif colouring == "reflected colour" and colour.spans_visible(grid):
+        codes, legend = reflected_colours(grid, model.library.spectra[entries]), []
+    else:
+        legend = [(name, CATEGORIES[i % len(CATEGORIES)]) for i, name in enumerate(names)]
+        codes = [legend[kind][1] for kind in kinds]
+    return np.array([ImageColor.getrgb(code) for code in codes], np.uint8), legend
+
+
+@st.cache_data(max_entries=8, scope="session", show_spinner="Placing your work on the maps")
+def _markers(method: str, version: object) -> list[dict[str, object]]:
+    model, project = current_model(), work()
+    cells = {str(rank): d.mask for rank, d in enumerate(project.designs or (), 1) if d.stack == model.stack}
+    has_target = project.target and np.array_equal(project.target.wavelengths_nm, model.wavelengths_nm)
+    labelled = [*reversed(cells.items()), *([("★", project.target)] if has_target else [])]
+    return [
+        {"label": label, "points": [model.maps.place(space, latent_of(cell, space, model)[0][None], method)[0].tolist() for space in SPACES]}
+        for label, cell in labelled
+    ]
+
+
+def atlas(method: str, colouring: str, alone: list[str], opened: int | None) -> None:
+    model, project = current_model(), work()
+    (names, kinds), (shades, legend) = map_classes(model), model.part(f"shades {colouring}", lambda: _shades(model, colouring))
+    is_shown = np.isin(names, alone or names)[kinds]
+    version = project.target and project.target.to_json(), [design.error for design in project.designs or ()]
+    data = {
+        "count": len(kinds),
+        "grid": model.wavelengths_nm.tolist(),
+        "classes": names,
+        "method": METHODS.index(method),
+        "method_name": method,
+        "shades": as_text(np.column_stack([shades, is_shown]).astype(np.uint8)),
+        "legend": legend,
+        "opened": opened,
+        # On a cold start the maps do not wait for TensorFlow; the page's next run adds the markers.
+        "markers": _markers(method, repr(version)) if model.has_loaded("vae") else [],
+    }
+    mount("atlas", "atlas", data, "point", lambda point: remember("explore point", point["index"]))
+    mount("cargo", "cargo", model.part("cargo", lambda: _cargo(model)), draws=False)

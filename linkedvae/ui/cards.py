@@ -1,0 +1,105 @@
+"""A design run's results, one card each, and their downloads."""
+
+import numpy as np
+import streamlit as st
+
+from linkedvae.documents.project import Shape
+from linkedvae.documents.report import report_html
+from linkedvae.documents.results import summary_csv
+from linkedvae.figures.cells import data_url
+from linkedvae.figures.spectra import channels_of, chromaticity_figure, spectrum_figure
+from linkedvae.files.gds import TONES, Layout
+from linkedvae.files.shapes import shape_bytes
+from linkedvae.files.spectra import spectrum_csv
+from linkedvae.optics import colour
+from linkedvae.optics.spectrum import CHANNELS, Spectrum
+from linkedvae.search.appraisal import EDGE_BIAS_NM, Design, Designs
+from linkedvae.ui import jobs
+from linkedvae.ui.shapes import send_to, shape_downloads
+from linkedvae.ui.state import current_model, kept, work
+from linkedvae.ui.widgets import as_plain_text, chart, download, friendly_errors, swatches
+from linkedvae.workflows.design import polish
+
+
+def colours_seen(spectrum: Spectrum) -> None:
+    if colour.spans_visible(spectrum.wavelengths_nm):
+        codes = colour.to_hex(colour.tristimulus(spectrum.wavelengths_nm, spectrum.values))
+        st.html(f"<small>{swatches(dict(zip(CHANNELS, codes, strict=True)))}</small>")
+
+
+def gds_panel(shapes: dict[str, Shape]) -> None:
+    """Arrays for a cleanroom."""
+    with st.popover("GDSII arrays", icon=":material/grid_on:"), friendly_errors():
+        names = st.multiselect("Designs", list(shapes), list(shapes)[:1]) if len(shapes) > 1 else list(shapes)
+        left, right = st.columns(2)
+        nx, ny = (column.number_input(f"Cells along {axis}", 1, 32767, 100, **kept(f"cells {axis}")) for column, axis in ((left, "x"), (right, "y")))
+        layer = left.number_input("Layer", 0, 32767, 1, **kept("gds layer"))
+        tone = right.selectbox("Polygons are", TONES, **kept("gds tone"))
+        biases = st.multiselect("Edge biases (nm)", range(-20, 21), [0], **kept("biases")) or [0]
+        stacks, layout = {shapes[name].stack.period_nm: shapes[name].stack for name in names}, Layout((nx, ny), layer, tone, biases)
+        if len(stacks) > 1:
+            st.warning("These designs have different periods. Choose those of one period for each file.")
+        elif stacks:
+            (stack,), masks = stacks.values(), {name: shapes[name].mask for name in names}
+            layout.check(stack)
+            download("Download arrays", "arrays.gds", lambda: shape_bytes(masks, ".gds", stack=stack, **vars(layout)))
+
+
+def _start_polish(designs: Designs, design: Design, name: str) -> None:
+    def finish(better: Design) -> None:
+        if work().designs is designs:
+            designs[:] = sorted((better if other is design else other for other in designs), key=lambda d: d.error)
+            designs.notes[:] = [f"Polishing took one design from {design.error:.3g} to {better.error:.3g}."]
+            designs.settings["polished"] = True
+
+    model = current_model()
+    jobs.start(name, lambda job: polish(design, designs.target, model=model, progress=job.note, stop=job.stopping.is_set), finish)
+
+
+def _card(designs: Designs, design: Design) -> None:
+    rank, goal, shape = designs.index(design) + 1, designs.target, Shape(design.mask, design.stack)
+    name, job, (width, gap) = f"design-{rank:02d}", f"polish {id(design)}", design.smallest_feature_nm
+    flag = " &nbsp; :orange-badge[prediction and solver disagree]" if design.disagrees else ""
+    st.markdown(f"**Design {rank}** · solver {goal.error_name} **{design.error:.3g}**{flag}")
+    left, right = st.columns([1, 2.4])
+    with left:
+        st.image(data_url(design.mask, 3, design.stack), width="stretch")
+        facts = [
+            f"Nearest class: {as_plain_text(design.nearest_class)}",
+            f"Width ≥ {width:.0f} nm, gap ≥ {gap:.0f} nm",
+            f"With ±{EDGE_BIAS_NM} nm bias: {design.biased_error:.3g}",
+        ]
+        if design.stack != current_model().stack:
+            facts.append(f"Period {design.stack.period_nm[0]:g} nm, {design.stack.thickness_nm:g} nm thick")
+        st.caption("  \n".join(facts))
+    with right:
+        chart(spectrum_figure(design.prediction, design.spectrum, target=goal, height=230), name)
+        colours_seen(design.spectrum)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if st.button("Polish", key=f"polish {rank}", disabled=jobs.is_running(job), help="Improve it with the solver's own gradient."):
+            _start_polish(designs, design, job)
+        shape_downloads(name, shape)
+        download("spectrum", f"{name}-spectrum.csv", lambda: spectrum_csv(design.spectrum), quiet=True)
+    send_to(f"Design {rank}, kept", shape, name, "design")
+    jobs.watch(job)
+
+
+def design_cards(designs: Designs) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.subheader(f"{len(designs)} verified design{'s' * (len(designs) > 1)}", anchor=False, width="stretch")
+        help_text = f"Robustness is the error with every edge moved {EDGE_BIAS_NM} nm out or in, whichever is worse."
+        order = st.segmented_control("Rank by", ["match", "robustness"], default="match", required=True, help=help_text, **kept("rank"))
+        download("Report", "report.html", lambda: report_html(designs))
+        download("Summary", "summary.csv", lambda: summary_csv(designs))
+        gds_panel({f"Design {rank}": Shape(d.mask, d.stack) for rank, d in enumerate(designs, 1)})
+    if designs.notes:
+        st.info(as_plain_text(" ".join(designs.notes)))
+    if isinstance(designs.target, colour.ColourTarget):
+        seen = colour.tristimulus(designs.target.wavelengths_nm, np.array([design.spectrum.values for design in designs]))
+        named = {f"Design {i + 1}, {CHANNELS[c]}": seen[i, c] for i in range(len(designs)) for c in channels_of(designs.target)}
+        chart(chromaticity_figure(named, designs.target), "chromaticity")
+    ranked = sorted(designs, key=lambda design: design.error if order == "match" else design.biased_error)
+    for start in range(0, len(ranked), 2):
+        for column, design in zip(st.columns(2), ranked[start : start + 2], strict=False):
+            with column, st.container(border=True, key=f"card {start} {ranked.index(design)}"):
+                _card(designs, design)

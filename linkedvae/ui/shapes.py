@@ -1,0 +1,76 @@
+"""Choosing a shape, showing it, and sending it on."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import streamlit as st
+
+from linkedvae.documents.project import Shape
+from linkedvae.figures.cells import data_url
+from linkedvae.files.shapes import WRITABLE, shape_bytes
+from linkedvae.optics.arrays import BoolArray
+from linkedvae.optics.spectrum import Spectrum
+from linkedvae.optics.target import Target
+from linkedvae.ui import jobs
+from linkedvae.ui.state import current_model, kept, recall, remember, set_target, shelf, shelve
+from linkedvae.ui.widgets import download
+from linkedvae.workflows.simulate import light_on, solve
+
+NETWORKS = {"Surrogate": "surrogate", "Linked VAE": "paper"}
+
+
+def chosen_name(key: str, default: str) -> str:
+    if recall(key) not in shelf():
+        remember(key, default if default in shelf() else next(iter(shelf())))
+    return str(recall(key))
+
+
+def shape_picker(label: str, key: str, default: str) -> Shape:
+    chosen_name(key, default)
+    return shelf()[st.selectbox(label, list(shelf()), **kept(key))]
+
+
+def network_switch() -> str:
+    help_text = "The linked VAE's spectrum is the paper's. The surrogate's is closer to the solver."
+    return NETWORKS[st.segmented_control("Predict with", list(NETWORKS), default="Surrogate", required=True, help=help_text, **kept("network"))]
+
+
+def strip(masks: BoolArray | Sequence[BoolArray], captions: Sequence[str] | None = None, width: int = 84) -> None:
+    st.image([data_url(mask) for mask in masks], None if captions is None else list(captions), width=width)
+
+
+def _send(page: str, name: str, shape: Shape, spectrum: Spectrum | None) -> None:
+    if page == "design":
+        solved = spectrum or solve(shape.mask, light_on(shape.stack, current_model().wavelengths_nm))
+        set_target(Target(solved.values.clip(0, 1), solved.wavelengths_nm))
+    else:
+        if page == "interpolate" and recall("interpolate"):
+            remember("interpolate to", recall("interpolate"))
+        remember(page, shelve(name, shape))
+        remember("explore point", None)
+    st.session_state.going_to = page
+
+
+def send_to(name: str, shape: Shape, key: str, here: str = "", spectrum: Spectrum | None = None) -> None:
+    """One click to any other page. Design takes the shape's solved spectrum as its target."""
+    labels = {"explore": "Explore", "interpolate": "Interpolate", "sensitivity": "Sensitivity", "verify": "Verify", "design": "As target"}
+    with st.container(horizontal=True, gap="small"):
+        for page, label in labels.items():
+            if page != here:
+                st.button(f"{label} →", key=f"send {key} {page}", type="tertiary", on_click=_send, args=(page, name, shape, spectrum))
+
+
+def shape_downloads(name: str, shape: Shape) -> None:
+    for suffix in WRITABLE:
+        download(suffix, name + suffix, lambda suffix=suffix: shape_bytes(shape.mask, suffix, stack=shape.stack), quiet=True)  # type: ignore[misc]
+
+
+def solver_button(label: str, masks: BoolArray) -> Spectrum | None:
+    """The solver's spectra for these masks on the model's stack, once the visitor has asked for them."""
+    light = light_on(current_model().stack, current_model().wavelengths_nm)
+    return jobs.on_request(label, label, np.packbits(masks).tobytes(), lambda job: solve(masks, light, progress=job.note_or_stop))
+
+
+def note_if_foreign(*shapes: Shape) -> None:
+    if any(shape.stack != current_model().stack for shape in shapes):
+        st.info("This shape was made for another stack. Here it is shown on the model's own.")

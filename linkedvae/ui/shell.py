@@ -1,0 +1,57 @@
+"""What surrounds every page."""
+
+import threading
+
+import streamlit as st
+
+from linkedvae.storage import shipped
+from linkedvae.ui.widgets import friendly_errors
+
+PAGES = {
+    "design": "draw",
+    "explore": "scatter_plot",
+    "interpolate": "linear_scale",
+    "sensitivity": "blur_on",
+    "verify": "verified",
+    "learn": "school",
+}
+_STYLE = """<style>
+.stMainBlockContainer { padding: 3.8rem 2.5rem 3rem; max-width: 110rem }
+</style>"""
+_running = threading.local()
+
+
+def _navigation() -> "st.Page":
+    pages = [st.Page(shipped("pages", f"{name}.py"), title=name.title(), icon=f":material/{icon}:") for name, icon in PAGES.items()]
+    # The default page answers only to "/", so it is one that forwards, and /design keeps its own address.
+    front = st.Page(lambda: st.switch_page(pages[0]), title="linkedvae", default=True, visibility="hidden")
+    return st.navigation([front, *pages], position="top")
+
+
+def run() -> None:
+    st.set_page_config("linkedvae", layout="wide")
+    _running.is_inside, page = True, _navigation()
+    st.html(_STYLE)
+    bar = st.container(horizontal=True, vertical_alignment="center")
+    bar.title(page.title, width="stretch", anchor=False)
+    from linkedvae.ui import jobs, saving, state  # The title is on its way to the screen while these load.
+
+    with friendly_errors():
+        if saving.is_restored():
+            jobs.collect()
+            with st.container(), friendly_errors():
+                saving.project_notices()
+                if destination := st.session_state.pop("going_to", None):
+                    st.switch_page(shipped("pages", f"{destination}.py"))
+                page.run()
+            state.warm_up()
+        with bar, st.container(horizontal=True, vertical_alignment="center", width=320, horizontal_alignment="right"):
+            saving.project_menu()
+
+
+def begin(purpose: str) -> None:
+    """Every page starts with this. A deep link into a fresh server runs the page alone, so it starts again in the shell."""
+    if not getattr(_running, "is_inside", False):
+        _navigation()
+        st.rerun()
+    st.caption(purpose)

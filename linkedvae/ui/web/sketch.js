@@ -1,0 +1,72 @@
+// Drawing a target on its plot. Each finished stroke sends all values, with null for "don't care".
+
+export default component((root, send) => {
+  let data, values, frame, last;
+  const history = [];
+  const side = choice(["R", "T"], () => canvas.redraw());
+  const polarisation = choice(["s + p", "s", "p"]);
+  const tool = choice(["Pen", "Eraser"]);
+  const channels = () => ({ s: [0], p: [1] })[polarisation.value] ?? [0, 1];
+  const first = () => (side.value === "T" ? 2 : 0);
+
+  const canvas = surface("Target spectrum", (context, width, height) => {
+    if (!data) return;
+    frame = axes(context, width, height, data.grid);
+    canvas.dataset.frame = [frame.x(data.grid[0]), frame.x(data.grid.at(-1)), frame.y(0), frame.y(1)];
+    if (data.reach) {
+      context.fillStyle = Object.values(data.style.channels)[first()] + "20";
+      context.beginPath();
+      const [low, high] = data.reach.map((edge) => data.grid.map((nm, i) => [frame.x(nm), frame.y(edge[i][first()])]));
+      for (const point of [...low, ...high.reverse()]) context.lineTo(...point);
+      context.fill();
+    }
+    drawSpectrum(context, frame, data.grid, values, "target", data.style);
+    drawLegend(context, data.style, data.reach ? `shaded: the ${side.value} that the library reaches` : "");
+  });
+
+  function stroke(x, y) {
+    const now = [frame.nm(x), frame.power(y)];
+    const [from, to] = [last ?? now, now].sort((a, b) => a[0] - b[0]);
+    const slack = (data.grid.at(-1) - data.grid[0]) / Math.max(data.grid.length - 1, 1) / 2;
+    data.grid.forEach((nm, i) => {
+      const isCrossed = from[0] <= nm && nm <= to[0];
+      if (!isCrossed && (Math.abs(nm - now[0]) > slack || crossed.has(i))) return;
+      if (isCrossed) crossed.add(i);
+      const power = isCrossed && to[0] > from[0] ? from[1] + ((to[1] - from[1]) * (nm - from[0])) / (to[0] - from[0]) : now[1];
+      for (const channel of channels()) values[i][first() + channel] = tool.value === "Pen" ? +power.toFixed(3) : null;
+    });
+    last = now;
+    canvas.redraw();
+  }
+
+  function replace(next) {
+    values = next;
+    canvas.redraw();
+    send("values", values);
+  }
+
+  const crossed = new Set();
+  const remember = () => history.push(structuredClone(values));
+  drag(canvas, {
+    start: (x, y) => (remember(), crossed.clear(), stroke(x, y)),
+    move: stroke,
+    end: () => ((last = null), replace(values)),
+  });
+  canvas.className = "sketch";
+  const undo = button("Undo", () => history.length && replace(history.pop()));
+  const clear = button("Erase all", () => (remember(), replace(values.map((row) => row.map(() => null)))));
+  root.append(element("div", { className: "bar" }, side, polarisation, tool, undo, clear, saveButton(canvas, "target")), canvas);
+
+  return (next) => {
+    if (data?.grid.length !== next.grid.length) history.length = 0;
+    // The server echoes each stroke, perhaps after the next has begun. Only a target from elsewhere replaces ours.
+    if (data?.edition !== next.edition) {
+      if (values?.length === next.values.length) remember();
+      values = structuredClone(next.values);
+      const has = (channel) => values.some((row) => row[channel] !== null || row[channel + 1] !== null);
+      if (has(0) !== has(2)) side.choose(has(0) ? "R" : "T");
+    }
+    data = next;
+    canvas.redraw();
+  };
+});

@@ -1,0 +1,71 @@
+"""Small widgets that every page uses."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import streamlit as st
+
+from linkedvae.errors import AmbiguousFileError, LinkedVAEError
+
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
+
+T = TypeVar("T")
+
+
+def as_plain_text(text: str) -> str:
+    """For a widget that reads Markdown. The invisible joiner stops emoji codes and links, which escapes do not."""
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", re.sub(r"(://|@|(?<=www)\.|:(?=\w))", "\\1\u2060", text))
+
+
+@contextmanager
+def friendly_errors() -> Iterator[None]:
+    try:
+        yield
+    except LinkedVAEError as error:
+        st.error(as_plain_text(str(error)))
+
+
+def chart(figure: "go.Figure", key: str) -> None:
+    config = {"displaylogo": False, "modeBarButtons": [["toImage", "resetScale2d"]], "toImageButtonOptions": {"filename": key, "scale": 2}}
+    st.plotly_chart(figure, key=f"chart {key}", config=config)
+
+
+def download(label: str, file_name: str, content: Callable[[], bytes | str], *, quiet: bool = False) -> None:
+    """The content is made only on a click, in another thread."""
+    kind: Any = "tertiary" if quiet else "secondary"
+    st.download_button(label, content, file_name, key=f"download {file_name}", on_click="ignore", icon=":material/download:", type=kind)
+
+
+def swatches(colours: dict[str, str]) -> str:
+    """HTML, for names and colours of our own."""
+    chip = '<span style="display:inline-block;width:2em;height:1em;border-radius:3px;vertical-align:-.15em;outline:1px solid #8886;background:{}"></span>'
+    return " &nbsp; ".join(f'<span title="{code}" style="white-space:nowrap">{name} {chip.format(code)}</span>' for name, code in colours.items())
+
+
+def read_asking(read: Callable[..., T], key: str) -> T | None:
+    """Read a file, asking about whatever it leaves open. None until that is settled, or if it cannot be read."""
+    answers: dict[str, object] = {}
+    with friendly_errors():
+        while True:
+            try:
+                return read(**answers)
+            except AmbiguousFileError as question:
+                if question.argument in answers:
+                    st.error(as_plain_text(question.problem))
+                    return None
+                label = as_plain_text(f"{question.problem} Which {question.argument}?")
+                answer = st.selectbox(label, question.choices, None, key=f"{key} {question.argument}")
+                if answer is None:
+                    return None
+                answers[question.argument] = int(answer) if question.argument == "layer" else answer
+    return None
+
+
+def is_new(key: str, value: object) -> bool:
+    """Whether `value` differs from the last one seen under `key`."""
+    changed = st.session_state.get(f"seen {key}") != value
+    st.session_state[f"seen {key}"] = value
+    return bool(changed)

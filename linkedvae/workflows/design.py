@@ -1,0 +1,181 @@
+"""From a target to several different, buildable cells, each verified by the solver."""
+
+import warnings
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import asdict, replace
+
+import numpy as np
+from numpy.random import Generator
+
+from linkedvae.errors import InputError
+from linkedvae.learning.model import Model, ModelLike, load_model
+from linkedvae.optics.arrays import count, generator, number
+from linkedvae.optics.goal import Goal, checked_goal
+from linkedvae.optics.spectrum import Solution
+from linkedvae.optics.stack import Stack
+from linkedvae.optics.target import Target
+from linkedvae.progress import Progress, silent
+from linkedvae.search import seeds
+from linkedvae.search.appraisal import EDGE_BIAS_NM, Design, Designs, advice, nearest_class
+from linkedvae.search.improve import Polisher, verify
+from linkedvae.search.rules import Range, Rules
+from linkedvae.search.seeds import Candidate
+from linkedvae.search.strategy import EFFORTS, Search, StoppedError
+from linkedvae.shapes.distortions import biased
+from linkedvae.shapes.fabrication import smallest_features_px
+from linkedvae.shapes.similarity import fingerprint
+from linkedvae.solvers import pool
+from linkedvae.solvers.rcwa import Problem
+from linkedvae.workflows.predict import predict
+from linkedvae.workflows.simulate import light_on, solve_each
+
+MAX_DESIGNS = 50
+PAPER_NOISE = 1.8
+Found = Callable[[list[Candidate]], None]
+
+
+def refuse_if_forbidden(goal: Goal) -> None:
+    if isinstance(goal, Target) and len(where := goal.forbidden_nm):
+        span = f"{where.min():g} nm" if len(where) == 1 else f"{where.min():g}–{where.max():g} nm"
+        raise InputError(f"Physics forbids this target: it asks for R + T > 1 at {span}. Lower one, or leave it open.")
+
+
+def appraise(
+    candidates: Sequence[Candidate], goal: Goal, rules: Rules, model: Model, method: str, progress: Progress = silent
+) -> list[Design]:
+    """Solve each with its edges biased both ways, and as drawn if that is still to do."""
+    jobs = []
+    for c in candidates:
+        problem, pixel_nm = Problem(light_on(c.stack, goal.wavelengths_nm)), c.stack.pixel_nm(c.mask.shape)
+        jobs += [(problem, biased(c.mask, bias, pixel_nm)) for bias in (-EDGE_BIAS_NM, EDGE_BIAS_NM)]
+        jobs += [] if isinstance(c.solved, Solution) else [(problem, c.mask)]
+    solutions, designs = iter(solve_each(jobs, lambda done, total, _: progress(done, total, "Testing robustness"))), []
+    for c in candidates:
+        stressed = np.array([next(solutions).values, next(solutions).values])
+        spectrum = c.solved if isinstance(c.solved, Solution) else next(solutions)
+        width, gap = np.multiply(smallest_features_px(c.mask), min(c.stack.pixel_nm(c.mask.shape))).tolist()
+        designs.append(
+            Design(
+                mask=c.mask,
+                stack=c.stack,
+                spectrum=spectrum,
+                error=float(goal.error(spectrum.values)),
+                biased_error=float(goal.error(stressed).max()),
+                drift=float(np.sqrt(((stressed - spectrum.values) ** 2).mean())),
+                smallest_feature_nm=(width, gap),
+                nearest_class=nearest_class(model, c.mask, rules.classes),
+                prediction=predict(c.mask, method=method, model=model) if model.applies_to(c.stack, goal.wavelengths_nm) else None,
+                rules=rules,
+            )
+        )
+    return sorted(designs, key=lambda design: design.error)
+
+
+def _as_the_paper(model: Model, goal: Goal, solves: int, noise: float, rng: Generator, progress: Progress) -> list[Candidate]:
+    """Encode the target, add noise, decode, threshold and solve."""
+    latents = seeds.target_latent(model, goal.on(model.wavelengths_nm)) + noise * rng.normal(size=(4 * solves, 8))
+    masks = {fingerprint(mask, model.stack.is_square): mask for mask in model.vae.masks("spectrum", latents)}
+    decoded = [Candidate(mask, model.stack) for mask in masks.values() if mask.any() and not mask.all()][:solves]
+    solved = {}
+    for place, candidate in verify(decoded, goal):
+        solved[place] = candidate
+        progress(len(solved), len(decoded), "Solving")
+    return sorted((solved[place] for place in range(len(decoded))), key=lambda candidate: candidate.error)
+
+
+def design(
+    target: Goal,
+    n: int = 10,
+    *,
+    min_feature_nm: float = 30,
+    seed: int = 0,
+    effort: str = "fast",
+    method: str = "search",
+    stack: Stack | None = None,
+    symmetry: str = "none",
+    tone: str = "any",
+    classes: Sequence[str] = (),
+    period_range_nm: Range | None = None,
+    thickness_range_nm: Range | None = None,
+    noise: float = PAPER_NOISE,
+    solves: int | None = None,
+    model: ModelLike = None,
+    progress: Progress = silent,
+    found: Found = lambda _: None,
+    stop: Callable[[], bool] = lambda: False,
+) -> Designs:
+    """Up to `n` distinct designs, best first. docs/python.md describes each option.
+
+    `noise` and `solves` belong to `method="paper"`, which obeys no fabrication rule. `found` is called with the
+    best solved candidates so far, and they are the result if `stop` returns true.
+    """
+    goal, n, rng, opened = checked_goal(target), count(n, "The number of designs", 1, MAX_DESIGNS), generator(seed), load_model(model)
+    stack = light_on(stack or opened.stack, None).stack
+    asked = Rules(min_feature_nm, symmetry, tone, classes, period_range_nm, thickness_range_nm)  # type: ignore[arg-type]
+    if effort not in EFFORTS or method not in ("search", "paper"):
+        raise InputError(f"effort is 'fast' or 'thorough', and method 'search' or 'paper'; not {effort!r} and {method!r}.")
+    refuse_if_forbidden(goal)
+    grid, trained = goal.wavelengths_nm, opened.wavelengths_nm
+    counted = grid[goal.weights.any(axis=1)] if isinstance(goal, Target) else grid.clip(420, 680)
+    covered = trained.min() - 5 <= counted.min() and counted.max() <= trained.max() + 5 and np.ptp(counted) > 0
+    has_model = stack == opened.stack and not asked.frees_stack and (covered or np.array_equal(grid, trained))
+    settings: dict[str, object] = {"method": method, "n": n, "seed": seed, "model": opened.identity, "stack": str(stack)}
+    pool.start()
+    if method == "paper":
+        if not has_model or asked != Rules(min_feature_nm) or effort != "fast":
+            raise InputError("method='paper' works only on the model's own stack and wavelengths, with no rules or effort.")
+        rules, tries = Rules(0), count(n if solves is None else solves, "solves", n, 1000)
+        candidates = _as_the_paper(opened, goal, tries, number(noise, "The noise", 0, 100), rng, progress)[:n]
+        settings |= {"noise": noise, "solves": tries}
+    else:
+        rules = asked.settled(goal, stack)
+        search = Search(goal, rules, n, rng, progress, found, stop)
+        with suppress(StoppedError):
+            if has_model:
+                search.with_model(opened, EFFORTS[effort])
+            else:
+                search.without_model(stack, EFFORTS[effort])
+        candidates = search.best(n)
+        settings |= {"effort": effort, **asdict(rules), "solves": search.solves}
+    if not candidates:
+        raise InputError("No cell was found that obeys these rules. Relax the feature size, symmetry, tone or classes.")
+    designs = appraise(candidates, goal, rules, opened, "paper" if method == "paper" else "surrogate", progress)
+    notes = advice(designs[0], goal, effort == "thorough")
+    if len(designs) < n:
+        notes.append(f"Only {len(designs)} distinct designs were found, of the {n} asked for.")
+        warnings.warn(notes[-1], stacklevel=2)
+    return Designs(designs, goal, settings, notes)
+
+
+def polish(
+    design: Design,
+    target: Goal,
+    *,
+    steps: int = 40,
+    period_range_nm: Range | None = None,
+    thickness_range_nm: Range | None = None,
+    model: ModelLike = None,
+    progress: Progress = silent,
+    stop: Callable[[], bool] = lambda: False,
+) -> Design:
+    """Improve a design by the solver's own gradient, under the rules that made it. It never gets worse.
+
+    When `stop` returns true, or on Ctrl+C, the best so far is returned.
+    """
+    goal, steps, opened = checked_goal(target), count(steps, "The number of steps", 1, 10_000), load_model(model)
+    if not isinstance(design, Design):
+        raise InputError(f"polish takes a Design, as lv.design returns, not {type(design).__name__}.")
+    refuse_if_forbidden(goal)
+    ranges = period_range_nm or design.rules.period_range_nm, thickness_range_nm or design.rules.thickness_range_nm
+    rules = replace(design.rules, period_range_nm=ranges[0], thickness_range_nm=ranges[1])
+    ((_, start),) = verify([Candidate(design.mask, design.stack)], goal)
+    polisher = Polisher(start, rules)
+    with suppress(KeyboardInterrupt):
+        for step in range(steps):
+            if stop():
+                break
+            Polisher.step([polisher], goal, steps - 1 - step)
+            progress(step + 1, steps, f"Polishing: {goal.error_name} {polisher.best.error:.3g}")
+    Polisher.check([polisher], goal)
+    return appraise([polisher.best], goal, rules, opened, "surrogate")[0]

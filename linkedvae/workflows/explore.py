@@ -1,0 +1,38 @@
+"""What the library holds: the features by which its maps are coloured, and what it can reach."""
+
+import numpy as np
+
+from linkedvae.learning.model import Model
+from linkedvae.optics import colour
+from linkedvae.optics.arrays import BoolArray, FloatArray
+from linkedvae.optics.goal import Goal
+from linkedvae.optics.spectrum import swap_polarisations
+from linkedvae.search.seeds import oriented, ranked_entries
+
+
+def reach(model: Model) -> FloatArray:
+    """`[lowest or highest, wavelength, channel]` over the whole library."""
+
+    def measure() -> FloatArray:
+        spectra = model.library.spectra
+        ends = np.array([spectra.min(axis=0), spectra.max(axis=0)])
+        both = np.concatenate([ends, swap_polarisations(ends)]) if model.stack.is_square else ends
+        return np.array([both.min(axis=0), both.max(axis=0)])
+
+    return model.part("reach", measure)
+
+
+def nearest_shapes(model: Model, goal: Goal, count: int) -> tuple[BoolArray, FloatArray]:
+    """The library's best matches, and their spectra."""
+    entries, transposed = ranked_entries(model.library, goal.on(model.wavelengths_nm))
+    return oriented(model.library, entries[:count], transposed[:count])
+
+
+def resonance_nm(wavelengths_nm: FloatArray, spectra: FloatArray) -> FloatArray:
+    """Where unpolarised light is reflected most."""
+    return wavelengths_nm[spectra[..., :2].sum(axis=-1).argmax(axis=-1)]
+
+
+def reflected_colours(wavelengths_nm: FloatArray, spectra: FloatArray) -> list[str]:
+    """In unpolarised daylight."""
+    return colour.to_hex(colour.tristimulus(wavelengths_nm, spectra)[..., :2, :].mean(axis=-2))

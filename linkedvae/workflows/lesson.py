@@ -1,0 +1,49 @@
+"""The experiments of the lesson. Each runs on the real model and the real solver."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from linkedvae.learning.maps import SPACES
+from linkedvae.learning.model import Model
+from linkedvae.optics.arrays import BoolArray, FloatArray
+from linkedvae.optics.spectrum import Solution, Spectrum
+from linkedvae.optics.target import Target
+from linkedvae.search import seeds
+from linkedvae.search.rules import Rules
+from linkedvae.shapes.masks import SIZE
+from linkedvae.workflows.predict import SOURCES
+from linkedvae.workflows.simulate import light_on, solve
+
+
+@dataclass(frozen=True)
+class Discs:
+    diameters_nm: FloatArray
+    masks: BoolArray
+    spectra: Solution
+
+
+def discs(model: Model) -> Discs:
+    radius, shares = np.hypot(*np.meshgrid(*2 * [np.arange(SIZE) - (SIZE - 1) / 2])) / SIZE, np.linspace(0.2, 0.8, 25)
+    masks = radius < shares[:, None, None] / 2
+    return Discs(shares * model.stack.period_nm[0], masks, solve(masks, light_on(model.stack, model.wavelengths_nm)))
+
+
+def four_paths(model: Model, mask: BoolArray, spectrum: Spectrum) -> dict[str, tuple[BoolArray, Spectrum]]:
+    """For each encoder, what the two decoders make of its latent."""
+    paths = {}
+    for space, given in zip(SPACES, (mask, spectrum.values), strict=True):
+        latent = model.vae.encode(space, given[None])
+        decoded = Spectrum(model.wavelengths_nm, model.vae.spectra(space, latent)[0], SOURCES["paper"])
+        paths[space] = model.vae.masks(space, latent)[0], decoded
+    return paths
+
+
+def lookalikes(model: Model, spectrum: Spectrum, count: int) -> list[seeds.Candidate]:
+    """Unlike shapes in the library whose spectra are nearest to this one."""
+    goal = Target(spectrum.values, spectrum.wavelengths_nm)
+    return seeds.distinct(seeds.from_library(model.library, goal, Rules(0), 5 * count), count)
+
+
+def stripes(count: int) -> BoolArray:
+    return np.tile(np.arange(SIZE) * 2 * count // SIZE % 2 == 0, (SIZE, 1))

@@ -1,0 +1,50 @@
+"""Sketch a target, and get verified designs."""
+
+import numpy as np
+import streamlit as st
+
+from linkedvae.optics.goal import Goal
+from linkedvae.search.appraisal import Designs
+from linkedvae.ui import jobs, shell
+from linkedvae.ui.cards import design_cards
+from linkedvae.ui.options import design_options
+from linkedvae.ui.shapes import strip
+from linkedvae.ui.state import current_model, work
+from linkedvae.ui.target import target_editor
+from linkedvae.ui.widgets import friendly_errors
+from linkedvae.workflows.design import design, refuse_if_forbidden
+from linkedvae.workflows.explore import nearest_shapes
+
+shell.begin("Draw the spectrum that you want. Whatever you leave blank does not count.")
+model, project = current_model(), work()
+
+
+def show_nearest(target: Goal) -> None:
+    masks, spectra = nearest_shapes(model, target, 5)
+    st.caption(f"Nearest of {len(model.library):,} solved shapes, with their {target.error_name}")
+    strip(masks, [f"{error:.2g}" for error in target.error(spectra)], width=72)
+
+
+def keep(designs: Designs) -> None:
+    project.designs, project.model = designs, model.identity
+
+
+left, right = st.columns([3, 2], gap="large")
+with left:
+    target_editor()
+with right:
+    nearest, options, target = st.container(), design_options(), project.target
+    if target is None:
+        st.info("The target is empty. Draw on the plot, or start from a preset.")
+    else:
+        with nearest:
+            if np.array_equal(target.wavelengths_nm, model.wavelengths_nm):
+                show_nearest(target)
+        with friendly_errors():
+            refuse_if_forbidden(target)
+            if st.button("Design", type="primary", width="stretch", disabled=jobs.is_running("design")):
+                jobs.start("design", lambda job: design(target, model=model, progress=job.note, found=job.show, stop=job.stopping.is_set, **options), keep)
+    with st.container():
+        jobs.watch("design")
+if project.designs:
+    design_cards(project.designs)
