@@ -51,5 +51,8 @@ def test_targets() -> list[tuple[str, Goal]]:
 
 
 if __name__ == "__main__":
-    brief = [(kind, {k: v for k, v in t.to_json().items() if k not in ("weights", "wavelengths_nm")}) for kind, t in make_targets(TEST_SEED)]
+    brief = [
+        (kind, {k: v for k, v in t.to_json().items() if k not in ("weights", "wavelengths_nm")})
+        for kind, t in make_targets(TEST_SEED)
+    ]
     FILE.write_text("[\n" + ",\n".join(json.dumps(entry, separators=(",", ":")) for entry in brief) + "\n]\n")

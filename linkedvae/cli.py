@@ -22,7 +22,12 @@ if TYPE_CHECKING:
     from linkedvae.optics.spectrum import Spectrum
     from linkedvae.optics.stack import Stack
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, help="Inverse design of silicon metasurfaces.")
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    help="Inverse design of silicon metasurfaces.",
+)
 
 
 def _settles(what: str) -> Any:
@@ -35,7 +40,9 @@ AsJson = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace what is already there.")]
 OutCsv = Annotated[Path | None, Option(help="A CSV file to write, in place of printing.")]
 Seed = Annotated[int, Option(help="The same seed gives the same result.")]
-StackSpec = Annotated[str | None, Option(help="A JSON file of Stack's arguments, or those inline: pattern=titania,thickness_nm=300")]
+StackSpec = Annotated[
+    str | None, Option(help="A JSON file of Stack's arguments, or those inline: pattern=titania,thickness_nm=300")
+]
 Grid = Annotated[str | None, Option(help="In nm: start:stop:step, or a list with commas.")]
 Accuracy = Annotated[str, Option(help="paper, draft, standard or fine.")]
 Invert = Annotated[bool, Option("--invert", help="Take black as silicon.")]
@@ -75,7 +82,9 @@ def _setting(model: Path | None, stack: str | None, wavelengths: str | None) -> 
     from linkedvae.optics.stack import DEFAULT_WAVELENGTHS_NM
 
     opened = load_model(model) if model else None
-    return _stack(stack, opened.stack if opened else lv.Stack()), _grid(wavelengths, opened.wavelengths_nm if opened else DEFAULT_WAVELENGTHS_NM)
+    return _stack(stack, opened.stack if opened else lv.Stack()), _grid(
+        wavelengths, opened.wavelengths_nm if opened else DEFAULT_WAVELENGTHS_NM
+    )
 
 
 @contextmanager
@@ -85,7 +94,14 @@ def _progress() -> Iterator[Progress]:
     from rich.progress import Progress as Bar
 
     console = Console(stderr=True)
-    with Bar(*Bar.get_default_columns(), MofNCompleteColumn(), console=console, transient=True, disable=not console.is_terminal, speed_estimate_period=600) as bar:
+    with Bar(
+        *Bar.get_default_columns(),
+        MofNCompleteColumn(),
+        console=console,
+        transient=True,
+        disable=not console.is_terminal,
+        speed_estimate_period=600,
+    ) as bar:
         task = bar.add_task("Starting", total=None)
         yield lambda done, total, doing: bar.update(task, completed=done, total=total, description=doing)
 
@@ -97,7 +113,9 @@ def _print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> Non
 
     table = Table(*header, box=box.SIMPLE_HEAD)
     for row in rows:
-        table.add_row(*(f"{value:.{6 if value > 99 else 3}g}" if isinstance(value, float) else str(value) for value in row))
+        table.add_row(
+            *(f"{value:.{6 if value > 99 else 3}g}" if isinstance(value, float) else str(value) for value in row)
+        )
     Console(markup=False, emoji=False, width=None if sys.stdout.isatty() else 200).print(table)
 
 
@@ -161,7 +179,9 @@ def simulate(
     _refuse_early(out, overwrite)
     layers, grid = _setting(model, stack, wavelengths)
     mask = lv.read_shape(shape, size or None, stack=layers, invert=invert, fit=fit, cell=cell, layer=layer)
-    spectrum = lv.simulate(mask, stack=layers, wavelengths_nm=grid, accuracy=accuracy, solver=solver, theta_deg=theta, phi_deg=phi)
+    spectrum = lv.simulate(
+        mask, stack=layers, wavelengths_nm=grid, accuracy=accuracy, solver=solver, theta_deg=theta, phi_deg=phi
+    )
     _give(spectrum, out, overwrite, as_json)
 
 
@@ -186,7 +206,9 @@ def predict(
 
 @app.command()
 def design(
-    target: Annotated[str, Argument(help="A table of the wanted spectrum, or colours such as R=#c04020 or Rs=teal,Rp=gold.")],
+    target: Annotated[
+        str, Argument(help="A table of the wanted spectrum, or colours such as R=#c04020 or Rs=teal,Rp=gold.")
+    ],
     out: Annotated[Path | None, Option(help="A folder for the masks, their spectra, a summary and a report.")] = None,
     n: Annotated[int, Option("--n", "-n", help="How many designs.")] = 10,
     min_feature_nm: Annotated[float, Option(help="The narrowest width and gap.")] = 30,
@@ -223,14 +245,45 @@ def design(
     rules = {"symmetry": symmetry, "tone": tone, "classes": classes or (), "min_feature_nm": min_feature_nm}
     free = {"period_range_nm": period_range_nm, "thickness_range_nm": thickness_range_nm}
     with _progress() as progress, warnings.catch_warnings(action="ignore"):  # The notes are printed below.
-        designs = lv.design(goal, n, effort=effort, method=method, stack=layers, seed=seed, model=model, progress=progress, **rules, **free)
+        designs = lv.design(
+            goal,
+            n,
+            effort=effort,
+            method=method,
+            stack=layers,
+            seed=seed,
+            model=model,
+            progress=progress,
+            **rules,
+            **free,
+        )
     if out:
         results.write_designs(designs, out, overwrite=overwrite)
     if as_json:
         print(json.dumps(results.summary_json(designs)))
         return
-    header = ["rank", f"solver {goal.error_name}", "with ±5 nm bias", "width (nm)", "gap (nm)", "period (nm)", "thickness (nm)", "nearest class"]
-    rows = [[i, d.error, d.biased_error, *map(round, d.smallest_feature_nm), d.stack.period_nm[0], d.stack.thickness_nm, d.nearest_class] for i, d in enumerate(designs, 1)]
+    header = [
+        "rank",
+        f"solver {goal.error_name}",
+        "with ±5 nm bias",
+        "width (nm)",
+        "gap (nm)",
+        "period (nm)",
+        "thickness (nm)",
+        "nearest class",
+    ]
+    rows = [
+        [
+            i,
+            d.error,
+            d.biased_error,
+            *map(round, d.smallest_feature_nm),
+            d.stack.period_nm[0],
+            d.stack.thickness_nm,
+            d.nearest_class,
+        ]
+        for i, d in enumerate(designs, 1)
+    ]
     _print_table(header, rows)
     print(*designs.notes, f"Written to {out}." if out else "Add --out FOLDER to save them.", sep="\n")
 
@@ -257,14 +310,27 @@ def sensitivity(
     """Sweep latent noise, edge bias, corner rounding, thickness and tilt."""
     layers, grid = _setting(model, stack, None)
     mask = lv.read_shape(shape, stack=layers, invert=invert, fit=fit, cell=cell, layer=layer)
-    goal = target and lv.read_target(target, channel, wavelengths_nm=grid, unit=unit, scale=scale, column=column, sheet=sheet)
+    goal = target and lv.read_target(
+        target, channel, wavelengths_nm=grid, unit=unit, scale=scale, column=column, sheet=sheet
+    )
     with _progress() as progress:
         found = lv.sensitivity(mask, goal, stack=layers, method=method, seed=seed, model=model, progress=progress)
     sweeps = ({"latent noise": found.latent} if found.latent else {}) | found.physical
     if as_json:
-        print(json.dumps({name: {"source": s.spectra.source, "levels": s.levels.tolist(), "errors": s.errors.tolist()} for name, s in sweeps.items()}))
+        print(
+            json.dumps(
+                {
+                    name: {"source": s.spectra.source, "levels": s.levels.tolist(), "errors": s.errors.tolist()}
+                    for name, s in sweeps.items()
+                }
+            )
+        )
         return
-    rows = [[name, float(level), float(errors.mean()), s.spectra.source] for name, s in sweeps.items() for level, errors in zip(s.levels, s.errors, strict=True)]
+    rows = [
+        [name, float(level), float(errors.mean()), s.spectra.source]
+        for name, s in sweeps.items()
+        for level, errors in zip(s.levels, s.errors, strict=True)
+    ]
     _print_table(["disturbance", "level", "mean MSE", "by"], rows)
 
 
@@ -287,8 +353,15 @@ def export(
 ) -> None:
     """Convert shapes, or lay them out as arrays for a cleanroom."""
     layers, unique = _setting(model, stack, None)[0], len({path.stem for path in shapes}) == len(shapes)
-    masks = {path.stem if unique else str(path): lv.read_shape(path, stack=layers, invert=invert, fit=fit, cell=cell, layer=layer) for path in shapes}
-    lv.write_shape(masks, out, stack=layers, array=array, layer=out_layer, tone=tone, biases_nm=bias or (0,), overwrite=overwrite)
+    masks = {
+        path.stem if unique else str(path): lv.read_shape(
+            path, stack=layers, invert=invert, fit=fit, cell=cell, layer=layer
+        )
+        for path in shapes
+    }
+    lv.write_shape(
+        masks, out, stack=layers, array=array, layer=out_layer, tone=tone, biases_nm=bias or (0,), overwrite=overwrite
+    )
     print(json.dumps({"written": str(out)}) if as_json else f"Written to {out}.")
 
 
@@ -301,7 +374,9 @@ def dataset(
     accuracy: Accuracy = "standard",
     stack: StackSpec = None,
     wavelengths: Grid = None,
-    searches: Annotated[int | None, Option(help="Instead, add the shapes on which this many searches by --model end.")] = None,
+    searches: Annotated[
+        int | None, Option(help="Instead, add the shapes on which this many searches by --model end.")
+    ] = None,
     seed: Seed = 0,
     shard_size: Annotated[int, Option(help="Shapes in a file, and so the most that a kill can cost.")] = 500,
     workers: Annotated[int | None, Option(help="Local processes; one for each core by default.")] = None,
@@ -317,7 +392,17 @@ def dataset(
         common = {"seed": seed, "workers": workers, "scheduler": scheduler, "progress": progress}
         if searches is None:
             layers, grid = _setting(model, stack, wavelengths)
-            held = lv.build_library(out, count, shapes=shapes, classes=classes or DEFAULT_MIX, stack=layers, wavelengths_nm=grid, accuracy=accuracy, shard_size=shard_size, **common)
+            held = lv.build_library(
+                out,
+                count,
+                shapes=shapes,
+                classes=classes or DEFAULT_MIX,
+                stack=layers,
+                wavelengths_nm=grid,
+                accuracy=accuracy,
+                shard_size=shard_size,
+                **common,
+            )
         elif load_model(model).library_folder.resolve() != out.resolve():
             raise lv.InputError(f"--searches needs a --model that was trained on {out}.")
         else:
@@ -331,14 +416,25 @@ def train(
     out: Annotated[Path, Option(help="The model's folder. A stopped run goes on from its last epoch.")],
     surrogate_epochs: int = 80,
     vae_epochs: int = 40,
-    model: Annotated[str | None, Option("--model", "--start-from", help="Start from this model's weights, or from 'shipped'.")] = None,
+    model: Annotated[
+        str | None, Option("--model", "--start-from", help="Start from this model's weights, or from 'shipped'.")
+    ] = None,
     seed: Seed = 0,
     overwrite: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
     """Train the linked VAE and the surrogate, and draw the latent maps."""
     with _progress() as progress:
-        trained = lv.train(library, out, surrogate_epochs=surrogate_epochs, vae_epochs=vae_epochs, start_from=model, seed=seed, overwrite=overwrite, progress=progress)
+        trained = lv.train(
+            library,
+            out,
+            surrogate_epochs=surrogate_epochs,
+            vae_epochs=vae_epochs,
+            start_from=model,
+            seed=seed,
+            overwrite=overwrite,
+            progress=progress,
+        )
     print(json.dumps({"model": str(out), **trained.manifest["training"]}) if as_json else f"Use it with --model {out}.")
 
 
@@ -351,7 +447,9 @@ def evaluate(model: ModelFolder = None, as_json: AsJson = False) -> None:
         print(json.dumps(asdict(found)))
         return
     _print_table(["test shapes", *found.rows["all"]], [[name, *row.values()] for name, row in found.rows.items()])
-    print("UMAP trustworthiness: " + ", ".join(f"{space} {value:.3f}" for space, value in found.trustworthiness.items()))
+    print(
+        "UMAP trustworthiness: " + ", ".join(f"{space} {value:.3f}" for space, value in found.trustworthiness.items())
+    )
 
 
 def main() -> None:

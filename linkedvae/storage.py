@@ -20,7 +20,17 @@ PathLike = str | os.PathLike[str]
 Json = dict[str, Any]
 FORMAT_VERSIONS = {"library": 1, "model": 1, "project": 1}
 # zipfile raises RuntimeError for encryption or an unknown method, and json for too deep a nesting.
-_DAMAGE = (OSError, EOFError, LookupError, TypeError, ValueError, ArithmeticError, RuntimeError, zipfile.BadZipFile, zlib.error)
+_DAMAGE = (
+    OSError,
+    EOFError,
+    LookupError,
+    TypeError,
+    ValueError,
+    ArithmeticError,
+    RuntimeError,
+    zipfile.BadZipFile,
+    zlib.error,
+)
 
 
 def shipped(*parts: str) -> Path:

@@ -43,7 +43,13 @@ with right:
         with friendly_errors():
             refuse_if_forbidden(target)
             if st.button("Design", type="primary", width="stretch", disabled=jobs.is_running("design")):
-                jobs.start("design", lambda job: design(target, model=model, progress=job.note, found=job.show, stop=job.stopping.is_set, **options), keep)
+                jobs.start(
+                    "design",
+                    lambda job: design(
+                        target, model=model, progress=job.note, found=job.show, stop=job.stopping.is_set, **options
+                    ),
+                    keep,
+                )
     with st.container():
         jobs.watch("design")
 if project.designs:

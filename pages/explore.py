@@ -13,7 +13,10 @@ from linkedvae.ui.state import current_model, kept, recall, remember, shelf
 from linkedvae.ui.widgets import chart
 from linkedvae.workflows.interpolate import displace, neighbours
 
-shell.begin("Hover to see a cell, and click to open it. Lasso part of one map to light the same cells on the other. ★ is your target, and numbers are your designs.")
+shell.begin(
+    "Hover to see a cell, and click to open it. Lasso part of one map to light the same cells on the other. ★ is "
+    "your target, and numbers are your designs."
+)
 model = current_model()
 entries, was_loaded = model.maps.entries, model.has_loaded("vae")
 if recall("explore point") not in range(len(entries)):
@@ -22,13 +25,19 @@ if recall("explore point") not in range(len(entries)):
 with st.container(horizontal=True, vertical_alignment="bottom"):
     method = st.segmented_control("Map", METHODS, default="UMAP", required=True, **kept("map"))
     colouring = st.selectbox("Colour by", COLOURINGS, width=220, **kept("colouring"))
-    alone = st.multiselect("Show only", map_classes(model)[0], placeholder=f"all {len(entries):,} cells", **kept("alone"))
+    alone = st.multiselect(
+        "Show only", map_classes(model)[0], placeholder=f"all {len(entries):,} cells", **kept("alone")
+    )
 atlas(method, colouring, alone, recall("explore point"))
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    point = st.number_input("Open point", 0, len(entries) - 1, None, placeholder="click a map", width=150, **kept("explore point"))
+    point = st.number_input(
+        "Open point", 0, len(entries) - 1, None, placeholder="click a map", width=150, **kept("explore point")
+    )
     chosen_name("explore", "Example: two-fold")
-    name = st.selectbox("or a shape", list(shelf()), on_change=remember, args=("explore point", None), width=240, **kept("explore"))
+    name = st.selectbox(
+        "or a shape", list(shelf()), on_change=remember, args=("explore point", None), width=240, **kept("explore")
+    )
     space = st.segmented_control("Latent space", SPACES, default="shape", required=True, **kept("explore space"))
     network = network_switch()
     count = st.number_input("Neighbours", 1, 30, 7, width=120, **kept("neighbours"))

@@ -16,9 +16,15 @@ from linkedvae.workflows.interpolate import interpolate
 
 STEPS = 41
 
-shell.begin("Drag along the straight line between two points of a latent space. Its ends are exactly the shapes that you chose.")
+shell.begin(
+    "Drag along the straight line between two points of a latent space. Its ends are exactly the shapes that you chose."
+)
 model, project = current_model(), work()
-spectra = {name: target for name, target in (("Your target's spectrum", project.target), ("Your measured spectrum", project.measured)) if target}
+spectra = {
+    name: target
+    for name, target in (("Your target's spectrum", project.target), ("Your measured spectrum", project.measured))
+    if target
+}
 
 
 def end(label: str, key: str, default: str) -> BoolArray | Goal:

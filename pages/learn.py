@@ -38,7 +38,10 @@ def why_colour() -> None:
     captions, index = [f"{nm:.0f} nm across" for nm in discs.diameters_nm], recall("disc", 8)
     components.player("Diameter", discs.masks, [discs.spectra], captions, index, lambda i: remember("disc", i), colours)
     with st.expander("Which way does the peak move as the disc grows? Why are the blues so dim?"):
-        st.markdown("To the red, since a larger disc fits a longer wave. Silicon absorbs blue light strongly, which damps any resonance there.")
+        st.markdown(
+            "To the red, since a larger disc fits a longer wave. Silicon absorbs blue light strongly, which damps "
+            "any resonance there."
+        )
     send_to(f"Disc, {captions[index]}", Shape(discs.masks[index], model.stack), "disc")
 
 
@@ -58,24 +61,40 @@ def four_paths() -> None:
             st.markdown(f"**From the {space} alone**")
             strip([shape], width=140)
             chart(spectrum_figure(spectrum, height=240), f"from-{space}")
-            st.caption(f"{(shape != mask).mean():.1%} of the pixels differ, and the spectrum by {abs(spectrum.values - solved.values).mean():.3f}.")
+            st.caption(
+                f"{(shape != mask).mean():.1%} of the pixels differ, and the spectrum by "
+                f"{abs(spectrum.values - solved.values).mean():.3f}."
+            )
     with st.expander("Which path goes wrong most often?"):
         st.markdown("From a spectrum to a shape. The next experiment shows why.")
 
 
 def many_shapes() -> None:
-    st.markdown("A shape has one spectrum, but a spectrum has **many shapes**. These come from the solved library, and their spectra lie in the shaded band.")
+    st.markdown(
+        "A shape has one spectrum, but a spectrum has **many shapes**. These come from the solved library, and "
+        "their spectra lie in the shaded band."
+    )
     mask, solved = example()
     found = [c for c in lesson.lookalikes(model, solved, 7) if c.solved]
     strip([mask, *(c.mask for c in found)], ["chosen", *(f"MSE {c.error:.1g}" for c in found)], width=110)
     chart(band_figure(solved, np.array([solved.values, *(c.solved.values for c in found if c.solved)])), "lookalikes")
     with st.expander("Why is that bad for a network, and good for a designer?"):
-        st.markdown("A decoder asked for one answer returns a blur of them all. A designer can pick whichever is easiest to make.")
+        st.markdown(
+            "A decoder asked for one answer returns a blur of them all. A designer can pick whichever is easiest "
+            "to make."
+        )
 
 
 def why_verify() -> None:
-    st.markdown("A network answers every question, and never says when it is guessing. Choose a shape, judge the dashed prediction, and then check it.")
-    shapes = {"A familiar ellipse": make_shape("ellipse", 3), "A free-form cell": make_shape("free-form", 8), "Fine stripes, unlike any it has seen": lesson.stripes(8)}
+    st.markdown(
+        "A network answers every question, and never says when it is guessing. Choose a shape, judge the dashed "
+        "prediction, and then check it."
+    )
+    shapes = {
+        "A familiar ellipse": make_shape("ellipse", 3),
+        "A free-form cell": make_shape("free-form", 8),
+        "Fine stripes, unlike any it has seen": lesson.stripes(8),
+    }
     mask = shapes[st.radio("Shape", list(shapes), horizontal=True, **kept("lesson shape"))]
     left, right = st.columns([1, 4])
     with left:
@@ -83,14 +102,26 @@ def why_verify() -> None:
         solved, predicted = solver_button("Ask the solver", mask), predict(mask, model=model)
         if solved:
             miss = abs(solved.values - predicted.values)
-            st.metric("The network's mean error", f"{miss.mean():.3f}", f"{miss.max():.2f} at worst", "off", delta_arrow="off")
+            st.metric(
+                "The network's mean error", f"{miss.mean():.3f}", f"{miss.max():.2f} at worst", "off", delta_arrow="off"
+            )
     with right:
         chart(spectrum_figure(predicted, solved), "check")
-    st.markdown("A design search goes wherever the network is too hopeful. So every design on the Design page is ranked by the solver.")
+    st.markdown(
+        "A design search goes wherever the network is too hopeful. So every design on the Design page is ranked by "
+        "the solver."
+    )
     send_to("From the lesson", Shape(mask, model.stack), "lesson")
 
 
-STEPS = {"1. Why a disc has a colour": why_colour, "2. Four paths": four_paths, "3. One spectrum, many shapes": many_shapes, "4. Why we verify": why_verify}
-step = st.segmented_control("Experiment", list(STEPS), default=next(iter(STEPS)), required=True, label_visibility="collapsed", **kept("lesson"))
+STEPS = {
+    "1. Why a disc has a colour": why_colour,
+    "2. Four paths": four_paths,
+    "3. One spectrum, many shapes": many_shapes,
+    "4. Why we verify": why_verify,
+}
+step = st.segmented_control(
+    "Experiment", list(STEPS), default=next(iter(STEPS)), required=True, label_visibility="collapsed", **kept("lesson")
+)
 with st.spinner("Setting up the experiment"):
     STEPS[step]()

@@ -18,9 +18,13 @@ model, project = current_model(), work()
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     shape = shape_picker("Shape", "sensitivity", "Design 1" if project.designs else "Example: plus")
-    rivals = st.multiselect("Rank it against", list(shelf()), max_selections=9, placeholder="other shapes", **kept("rivals"))
+    rivals = st.multiselect(
+        "Rank it against", list(shelf()), max_selections=9, placeholder="other shapes", **kept("rivals")
+    )
     network = network_switch()
-    from_target = st.toggle("Error from the target", bool(project.designs), disabled=not project.target, **kept("from target"))
+    from_target = st.toggle(
+        "Error from the target", bool(project.designs), disabled=not project.target, **kept("from target")
+    )
 goal = project.target if from_target else None
 shapes = {recall("sensitivity"): shape} | {name: shelf()[name] for name in rivals}
 inputs = [(name, s.mask.tobytes(), s.stack) for name, s in shapes.items()], goal and repr(goal.to_json())
@@ -32,14 +36,23 @@ def predicted_sweeps(network: str, version: int) -> dict[str, LatentSweep]:
 
 
 def solved_sweeps(job: jobs.Job) -> dict[str, LatentSweep]:
-    return {name: latent_sweep(s.mask, goal, method="solver", model=model, progress=job.note_or_stop) for name, s in shapes.items()}
+    return {
+        name: latent_sweep(s.mask, goal, method="solver", model=model, progress=job.note_or_stop)
+        for name, s in shapes.items()
+    }
 
 
 left, right = st.columns([3, 2], border=True)
 with right:
     st.subheader("Cleanroom errors, by the solver", anchor=False)
     grid = (goal or model).wavelengths_nm
-    physical = jobs.on_request("Solve the cleanroom errors", "physical", (inputs[0][0], inputs[1]), lambda job: physical_sweeps(shape.mask, shape.stack, grid, goal, job.note_or_stop), primary=True)
+    physical = jobs.on_request(
+        "Solve the cleanroom errors",
+        "physical",
+        (inputs[0][0], inputs[1]),
+        lambda job: physical_sweeps(shape.mask, shape.stack, grid, goal, job.note_or_stop),
+        primary=True,
+    )
     if physical:
         for column, (name, sweep) in zip(2 * st.columns(2), physical.items(), strict=True):
             with column:
@@ -47,10 +60,22 @@ with right:
         bias = physical["edge bias (nm)"]
         st.caption("The spectrum as drawn, in the band that edge biases of up to ±10 nm span.")
         chart(band_figure(bias.spectra[len(bias.levels) // 2], bias.spectra.values, goal), "bias-band")
-        rows = [[name, level, error] for name, s in physical.items() for level, error in zip(s.levels, s.errors, strict=True)]
-        download("Errors", "cleanroom-errors.csv", lambda: csv_bytes(["disturbance", "level", bias.error_name], rows), quiet=True)
+        rows = [
+            [name, level, error]
+            for name, s in physical.items()
+            for level, error in zip(s.levels, s.errors, strict=True)
+        ]
+        download(
+            "Errors",
+            "cleanroom-errors.csv",
+            lambda: csv_bytes(["disturbance", "level", bias.error_name], rows),
+            quiet=True,
+        )
     else:
-        st.caption("Edge bias, corner rounding, thickness error and tilt of the light. Edge bias is what robustness means on the Design page.")
+        st.caption(
+            "Edge bias, corner rounding, thickness error and tilt of the light. Edge bias is what robustness means "
+            "on the Design page."
+        )
 with left:
     st.subheader("Latent noise, as in the paper", anchor=False)
     note_if_foreign(*shapes.values())
@@ -63,9 +88,20 @@ with left:
         level = NOISE_LEVELS.index(st.select_slider("Noise σ", NOISE_LEVELS, 1.0, **kept("level")))
         repeat = st.slider("Repeat", 1, first.masks.shape[1], **kept("repeat")) - 1
     strip(first.masks[level], [str(i + 1) for i in range(first.masks.shape[1])], width=56)
-    chart(band_figure(first.spectra[0][0], first.spectra.values[level], goal and goal.on(model.wavelengths_nm), height=300), "noise-band")
+    chart(
+        band_figure(
+            first.spectra[0][0], first.spectra.values[level], goal and goal.on(model.wavelengths_nm), height=300
+        ),
+        "noise-band",
+    )
     send_to("Distorted", Shape(first.masks[level, repeat], model.stack), "distorted", "sensitivity")
     ranking = sorted(sweeps, key=lambda name: sweeps[name].errors.mean())
     errors = np.array([sweeps[name].errors.mean(axis=1) for name in ranking])
-    table = {"Most robust first": ranking, f"Mean {first.error_name}": errors.mean(axis=1), "At σ = 0": errors[:, 0], "At σ = 1.8": errors[:, -1], "By": [first.spectra.source] * len(ranking)}
+    table = {
+        "Most robust first": ranking,
+        f"Mean {first.error_name}": errors.mean(axis=1),
+        "At σ = 0": errors[:, 0],
+        "At σ = 1.8": errors[:, -1],
+        "By": [first.spectra.source] * len(ranking),
+    }
     st.dataframe(table, hide_index=True)

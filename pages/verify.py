@@ -29,15 +29,28 @@ with left:
 with right:
     with st.container(horizontal=True):
         trained = model.wavelengths_nm
-        ends = [st.number_input(label, 10.0, 1e6, float(nm), 10.0, "%g", **kept(label)) for label, nm in (("From (nm)", trained.min()), ("To (nm)", trained.max()))]
-        step = st.number_input("Step (nm)", 1.0, 1e5, float(np.diff(np.sort(trained)).min(initial=1e5).clip(1)), 1.0, "%g", **kept("grid step"))
+        ends = [
+            st.number_input(label, 10.0, 1e6, float(nm), 10.0, "%g", **kept(label))
+            for label, nm in (("From (nm)", trained.min()), ("To (nm)", trained.max()))
+        ]
+        step = st.number_input(
+            "Step (nm)",
+            1.0,
+            1e5,
+            float(np.diff(np.sort(trained)).min(initial=1e5).clip(1)),
+            1.0,
+            "%g",
+            **kept("grid step"),
+        )
         theta = st.number_input("Tilt θ (°)", 0.0, 89.0, 0.0, 5.0, "%g", **kept("theta"))
         phi = st.number_input("Azimuth φ (°)", -360.0, 360.0, 0.0, 15.0, "%g", **kept("phi"))
     light = light_on(shape.stack, spaced_grid(ends[0], ends[1], step), theta, phi)
     inputs = shape.mask.tobytes(), shape.stack, *ends, step, theta, phi
     with st.container(horizontal=True, vertical_alignment="center"):
         solved = jobs.on_request("Solve", "solve", inputs, lambda _: solve(shape.mask, light), primary=True)
-        checked = jobs.on_request("Run S4", "s4", inputs, lambda _: (*against_s4(shape.mask, light), solve(shape.mask, light)))
+        checked = jobs.on_request(
+            "Run S4", "s4", inputs, lambda _: (*against_s4(shape.mask, light), solve(shape.mask, light))
+        )
         download("S4 script", "solve_with_s4.py", lambda: s4.script(shape.mask, light))
         if solved:
             download("Spectrum", "spectrum.csv", lambda: spectrum_csv(solved))
@@ -45,7 +58,10 @@ with right:
     applies = shape.stack == model.stack and not theta and not phi
     with st.spinner("Loading the networks"):
         predicted = predict(shape.mask, model=model) if applies else None
-    chart(spectrum_figure(predicted, solved, points=project.measured and ("measured", project.measured), height=380), "spectrum")
+    chart(
+        spectrum_figure(predicted, solved, points=project.measured and ("measured", project.measured), height=380),
+        "spectrum",
+    )
     if not applies:
         st.caption("There is no prediction: the model knows only its own stack, at normal incidence.")
     if solved:
@@ -53,7 +69,9 @@ with right:
         fine = jobs.in_background("fine", inputs, lambda _: solve(shape.mask, light, "fine"))
         if fine:
             moved = abs(fine.values - solved.values)
-            st.caption(f"The fine setting moves this spectrum by {moved.mean():.3f} on average, and {moved.max():.3f} at most.")
+            st.caption(
+                f"The fine setting moves this spectrum by {moved.mean():.3f} on average, and {moved.max():.3f} at most."
+            )
         for column, name, plot in zip(st.columns(2), ("losses", "phase"), (loss_figure, phase_figure), strict=True):
             with column:
                 chart(plot(solved), name)
@@ -77,8 +95,21 @@ with right:
         if project.measured:
             if solved:
                 found = against_measurement(solved, project.measured)
-                rows = [{"Channel": c.channel, "Mean difference": c.mean_difference, "Feature": c.feature, "Its shift (nm)": c.shift_nm, "ΔE2000": c.colour_difference} for c in found]
+                rows = [
+                    {
+                        "Channel": c.channel,
+                        "Mean difference": c.mean_difference,
+                        "Feature": c.feature,
+                        "Its shift (nm)": c.shift_nm,
+                        "ΔE2000": c.colour_difference,
+                    }
+                    for c in found
+                ]
                 st.dataframe(rows, hide_index=True)
-            st.caption(("" if solved else "Press Solve for the shift and the colour difference. ") + "The solver has vertical walls and a plane wave, and no back face of the slide, which reflects another 3.5%.")
+            st.caption(
+                ("" if solved else "Press Solve for the shift and the colour difference. ")
+                + "The solver has vertical walls and a plane wave, "
+                "and no back face of the slide, which reflects another 3.5%."
+            )
             st.button("Remove the measurement", on_click=setattr, args=(project, "measured", None))
     send_to(recall("verify"), shape, "bench", "verify", solved if applies else None)

@@ -1,4 +1,4 @@
-"""A visitor's whole work, and its file: a zip archive that holds one JSON document. docs/formats.md lists its fields."""
+"""A visitor's whole work, and its file: a zip archive that holds one JSON document. See docs/formats.md."""
 
 import base64
 import io
@@ -82,7 +82,9 @@ def _design(entry: Json, goal: Goal) -> Design:
         spectrum=Solution.from_amplitudes(grid, str(entry["source"]), orders, amplitudes),
         smallest_feature_nm=(width, gap),
         nearest_class=str(entry["nearest_class"]),
-        prediction=Spectrum(grid, _array(predicted["values"], "<f4").reshape(-1, 4), str(predicted["source"])) if predicted else None,
+        prediction=Spectrum(grid, _array(predicted["values"], "<f4").reshape(-1, 4), str(predicted["source"]))
+        if predicted
+        else None,
         rules=Rules(**entry["rules"]),
         **{name: float(entry[name]) for name in _SCALARS},
     )
@@ -94,7 +96,13 @@ def project_bytes(project: Project) -> bytes:
     content = {
         "model": project.model,
         "target": project.target and project.target.to_json(),
-        "run": run and {"target": run.target.to_json(), "settings": run.settings, "notes": run.notes, "designs": list(map(_design_json, run))},
+        "run": run
+        and {
+            "target": run.target.to_json(),
+            "settings": run.settings,
+            "notes": run.notes,
+            "designs": list(map(_design_json, run)),
+        },
         "shapes": {name: _shape_json(shape) for name, shape in project.shapes.items()},
         "measured": project.measured and project.measured.to_json(),
         "settings": project.settings,
@@ -112,7 +120,9 @@ def read_project(source: Source) -> Project:
         designs = None
         if run := content["run"]:
             goal = goal_from_json(run["target"])
-            designs = Designs([_design(entry, goal) for entry in run["designs"]], goal, dict(run["settings"]), map(str, run["notes"]))
+            designs = Designs(
+                [_design(entry, goal) for entry in run["designs"]], goal, dict(run["settings"]), map(str, run["notes"])
+            )
         return Project(
             model=str(content["model"]),
             target=goal_from_json(content["target"]) if content["target"] else None,

@@ -36,7 +36,12 @@ def summary_csv(designs: Designs) -> bytes:
 
 
 def summary_json(designs: Designs) -> dict[str, object]:
-    return {"settings": designs.settings, "error_name": designs.target.error_name, "notes": designs.notes, "designs": summary(designs)}
+    return {
+        "settings": designs.settings,
+        "error_name": designs.target.error_name,
+        "notes": designs.notes,
+        "designs": summary(designs),
+    }
 
 
 def write_designs(designs: Designs, folder: PathLike, *, overwrite: bool = False) -> None:
@@ -52,7 +57,9 @@ def write_designs(designs: Designs, folder: PathLike, *, overwrite: bool = False
         files["target.csv"] = spectrum_csv(designs.target)
     for rank, design in enumerate(designs, 1):
         files[f"design-{rank:02d}-spectrum.csv"] = spectrum_csv(design.spectrum)
-        files |= {f"design-{rank:02d}{kind}": shape_bytes(design.mask, kind, stack=design.stack) for kind in (".png", ".gds")}
+        files |= {
+            f"design-{rank:02d}{kind}": shape_bytes(design.mask, kind, stack=design.stack) for kind in (".png", ".gds")
+        }
     for name, content in files.items():
         storage.write_bytes(Path(folder, name), content, overwrite=overwrite)
     for path in stale:

@@ -5,7 +5,19 @@ from collections.abc import Sequence
 import numpy as np
 import plotly.graph_objects as go
 
-from linkedvae.figures.style import CATEGORIES, CHANNEL_COLOURS, GREY, LINES, POWER, WAVELENGTH, figure, kind_of, literal, rounded, tint
+from linkedvae.figures.style import (
+    CATEGORIES,
+    CHANNEL_COLOURS,
+    GREY,
+    LINES,
+    POWER,
+    WAVELENGTH,
+    figure,
+    kind_of,
+    literal,
+    rounded,
+    tint,
+)
 from linkedvae.optics import colour
 from linkedvae.optics.arrays import FloatArray
 from linkedvae.optics.colour import ColourTarget
@@ -27,16 +39,39 @@ def channels_of(goal: Goal | None) -> list[int]:
 def _curve(x: FloatArray, y: FloatArray, name: str, colour: str, style: dict[str, object], group: str) -> Trace:
     line = {"color": colour, **style}
     hover = "%{x:.0f} nm: %{y:.3f}"
-    return {"x": rounded(x), "y": rounded(y), "mode": "lines", "name": name, "line": line, "legendgroup": group, "showlegend": False, "hovertemplate": hover}
+    return {
+        "x": rounded(x),
+        "y": rounded(y),
+        "mode": "lines",
+        "name": name,
+        "line": line,
+        "legendgroup": group,
+        "showlegend": False,
+        "hovertemplate": hover,
+    }
 
 
 def _key(name: str, colour: str, style: dict[str, object]) -> Trace:
-    return {"x": [None], "y": [None], "mode": "lines", "name": name, "legendgroup": name, "line": {"color": colour, **style}}
+    return {
+        "x": [None],
+        "y": [None],
+        "mode": "lines",
+        "name": name,
+        "legendgroup": name,
+        "line": {"color": colour, **style},
+    }
 
 
 def _lines(spectrum: Spectrum | Target, channels: Sequence[int], style: dict[str, object], label: str) -> list[Trace]:
     return [
-        _curve(spectrum.wavelengths_nm, spectrum.values[:, i], f"{CHANNELS[i]}, {label}", CHANNEL_COLOURS[CHANNELS[i]], style, CHANNELS[i])
+        _curve(
+            spectrum.wavelengths_nm,
+            spectrum.values[:, i],
+            f"{CHANNELS[i]}, {label}",
+            CHANNEL_COLOURS[CHANNELS[i]],
+            style,
+            CHANNELS[i],
+        )
         for i in reversed(channels)
     ]
 
@@ -46,7 +81,9 @@ def _channel_keys(channels: Sequence[int]) -> list[Trace]:
 
 
 def _of_power(traces: list[Trace], height: int) -> go.Figure:
-    return figure(traces, WAVELENGTH, POWER if height > 250 else "Power fraction", height, yaxis={"range": [-0.02, 1.02]})
+    return figure(
+        traces, WAVELENGTH, POWER if height > 250 else "Power fraction", height, yaxis={"range": [-0.02, 1.02]}
+    )
 
 
 def spectrum_figure(
@@ -58,7 +95,9 @@ def spectrum_figure(
 ) -> go.Figure:
     """Each spectrum is styled and named by its own source, so a prediction cannot pass for a solver's result."""
     shown = channels_of(target) if channels is None else channels
-    drawn: list[tuple[Spectrum | Target, str, str]] = [(target, "target", "target")] if isinstance(target, Target) else []
+    drawn: list[tuple[Spectrum | Target, str, str]] = (
+        [(target, "target", "target")] if isinstance(target, Target) else []
+    )
     drawn += [(s, kind_of(s), s.source) for s in spectra if s]
     traces = _channel_keys(shown)
     for curves, kind, label in drawn:
@@ -70,7 +109,9 @@ def spectrum_figure(
     return _of_power(traces, height)
 
 
-def band_figure(centre: Spectrum, others: FloatArray, target: Goal | None = None, solved: Spectrum | None = None, height: int = 340) -> go.Figure:
+def band_figure(
+    centre: Spectrum, others: FloatArray, target: Goal | None = None, solved: Spectrum | None = None, height: int = 340
+) -> go.Figure:
     """A spectrum, in the band that the spectra `others` span."""
     drawn, grid = spectrum_figure(centre, solved, target=target, height=height), centre.wavelengths_nm
     bands = [
@@ -100,7 +141,10 @@ def difference_figure(first: Spectrum, second: Spectrum, height: int = 260) -> g
 def loss_figure(solution: Solution, height: int = 280) -> go.Figure:
     """The power that is in neither zeroth order."""
     traces = []
-    for name, shade, values in (("absorbed", "#8e6bbf", solution.absorbed), ("diffracted", "#009e73", solution.diffracted)):
+    for name, shade, values in (
+        ("absorbed", "#8e6bbf", solution.absorbed),
+        ("diffracted", "#009e73", solution.diffracted),
+    ):
         for i, polarisation in enumerate("sp"):
             label = f"{name}, {polarisation}"
             curve = _curve(solution.wavelengths_nm, values[:, i], label, tint(shade, 1 - i / 2), LINES["solver"], label)
@@ -114,17 +158,35 @@ def phase_figure(solution: Solution, height: int = 280) -> go.Figure:
     return figure(traces, WAVELENGTH, "Phase, unwrapped (°)", height)
 
 
-def chromaticity_figure(colours: dict[str, FloatArray], goal: ColourTarget | None = None, height: int = 340) -> go.Figure:
+def chromaticity_figure(
+    colours: dict[str, FloatArray], goal: ColourTarget | None = None, height: int = 340
+) -> go.Figure:
     """Named tristimulus values on the CIE 1931 diagram."""
 
     def outline(xy: FloatArray, name: str, dash: str) -> Trace:
         x, y = np.vstack([xy, xy[0]]).T
-        return {"x": rounded(x), "y": rounded(y), "mode": "lines", "name": name, "line": {"color": GREY, "width": 1, "dash": dash}, "hoverinfo": "skip"}
+        return {
+            "x": rounded(x),
+            "y": rounded(y),
+            "mode": "lines",
+            "name": name,
+            "line": {"color": GREY, "width": 1, "dash": dash},
+            "hoverinfo": "skip",
+        }
 
     def marks(xyz: FloatArray, text: Sequence[str], marker: dict[str, object], name: str = "") -> Trace:
         x, y = colour.chromaticity(xyz).T
         bright = colour.to_hex(xyz / np.maximum(xyz.max(axis=1, keepdims=True), 1e-9) * 0.8)
-        return {"x": rounded(x), "y": rounded(y), "mode": "markers", "text": list(text), "name": name, "showlegend": bool(name), "hoverinfo": "text", "marker": {"color": bright, **marker}}
+        return {
+            "x": rounded(x),
+            "y": rounded(y),
+            "mode": "markers",
+            "text": list(text),
+            "name": name,
+            "showlegend": bool(name),
+            "hoverinfo": "text",
+            "marker": {"color": bright, **marker},
+        }
 
     wavelengths, locus = colour.spectral_locus()
     traces = [
@@ -134,7 +196,20 @@ def chromaticity_figure(colours: dict[str, FloatArray], goal: ColourTarget | Non
     ]
     ring = {"line": {"color": CATEGORIES[0], "width": 1}}
     if colours:
-        traces.append(marks(np.array(list(colours.values())), list(map(literal, colours)), {"size": 10, **ring}, "solver"))
+        traces.append(
+            marks(np.array(list(colours.values())), list(map(literal, colours)), {"size": 10, **ring}, "solver")
+        )
     if goal:
-        traces.append(marks(goal.xyz, [f"target {name}" for name in goal.colours], {"size": 15, "symbol": "star", **ring}, "target"))
-    return figure(traces, "CIE x", "CIE y", height, xaxis={"range": [0, 0.8], "constrain": "domain"}, yaxis={"range": [0, 0.9], "scaleanchor": "x"})
+        traces.append(
+            marks(
+                goal.xyz, [f"target {name}" for name in goal.colours], {"size": 15, "symbol": "star", **ring}, "target"
+            )
+        )
+    return figure(
+        traces,
+        "CIE x",
+        "CIE y",
+        height,
+        xaxis={"range": [0, 0.8], "constrain": "domain"},
+        yaxis={"range": [0, 0.9], "scaleanchor": "x"},
+    )

@@ -26,9 +26,13 @@ def noise_figure(sweeps: Mapping[str, LatentSweep], height: int = 340) -> go.Fig
     ]
     first = next(iter(sweeps.values()))
     labels = [f"{level:g}<br>{nm:.0f} nm" for level, nm in zip(first.levels, first.movement_nm, strict=True)]
-    ticks: dict[str, object] = {"tickvals": first.levels.tolist(), "ticktext": labels, "tickangle": 0} if len(sweeps) == 1 else {}
+    ticks: dict[str, object] = (
+        {"tickvals": first.levels.tolist(), "ticktext": labels, "tickangle": 0} if len(sweeps) == 1 else {}
+    )
     title = "Latent noise σ" + (", and mean edge movement" if ticks else "")
-    return figure(traces, title, first.error_name, height, xaxis=ticks, yaxis={"rangemode": "tozero"}).update_layout(boxmode="group")
+    return figure(traces, title, first.error_name, height, xaxis=ticks, yaxis={"rangemode": "tozero"}).update_layout(
+        boxmode="group"
+    )
 
 
 def process_figure(name: str, sweep: Sweep, height: int = 240) -> go.Figure:

@@ -35,7 +35,10 @@ def number_parser(cells: Iterable[str]) -> Callable[[str], float]:
         if ("," in cell or "." in cell) and is_number(cell) and not _MAYBE_GROUPED.fullmatch(cell)
     ]
     grouping = {",": ".", ".": ","}[max(",.", key=marks.count)] if marks else None
-    plain, grouped = str.maketrans(_PLAIN | {",": "."}), re.compile(rf"[-+−]?[1-9]\d{{0,2}}[{grouping or ' '}]\d{{3}}(?!\d)")
+    plain, grouped = (
+        str.maketrans(_PLAIN | {",": "."}),
+        re.compile(rf"[-+−]?[1-9]\d{{0,2}}[{grouping or ' '}]\d{{3}}(?!\d)"),
+    )
 
     def parse(cell: str) -> float:
         if not is_number(cell):
@@ -81,7 +84,9 @@ def _numeric_rows(rows: Iterable[Row]) -> float:
 
 def _text_sheet(file: Upload) -> Sheet:
     decoded = charset_normalizer.from_bytes(file.content, cp_isolation=_ENCODINGS, threshold=10).best()
-    lines = re.split(r"\r\n|\r|\n", str(decoded or "").lstrip("\ufeff").rstrip("\x1a\x00\r\n"), maxsplit=MAX_ROWS + 1000)
+    lines = re.split(
+        r"\r\n|\r|\n", str(decoded or "").lstrip("\ufeff").rstrip("\x1a\x00\r\n"), maxsplit=MAX_ROWS + 1000
+    )
     if len(lines) > MAX_ROWS + 1000:
         raise FileError(f"{file.name} has more than the limit of {MAX_ROWS:,} rows.")
     sample = [line[:1000] for line in lines[:: max(1, len(lines) // 300) | 1]]

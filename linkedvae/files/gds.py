@@ -40,7 +40,9 @@ class Layout:
         for repeats in self.array:
             count(repeats, "In GDSII, an array's side", 1, _MAX_REPEATS)
         if count(self.layer, "The layer", 0, 32767) in (OUTLINE_LAYER, LABEL_LAYER):
-            raise InputError(f"Layers {OUTLINE_LAYER} and {LABEL_LAYER} hold the outline and the labels. Choose another.")
+            raise InputError(
+                f"Layers {OUTLINE_LAYER} and {LABEL_LAYER} hold the outline and the labels. Choose another."
+            )
         if self.tone not in TONES:
             raise InputError(f"tone must be 'silicon' or 'etched', not {self.tone!r}.")
         count(len(set(self.biases_nm)), "The number of biases", 1, 100)
@@ -53,15 +55,27 @@ class Layout:
             raise InputError(f"A pitch of {x:g} × {y:g} nm cannot be exact on the 1 nm grid. Round the period.")
 
 
-def _cell(name: str, mask: BoolArray, period: tuple[int, int], bias_nm: float, stack: Stack, layout: Layout) -> gdstk.Cell:
+def _cell(
+    name: str, mask: BoolArray, period: tuple[int, int], bias_nm: float, stack: Stack, layout: Layout
+) -> gdstk.Cell:
     x, y = (np.rint(np.linspace(0, length, n + 1)) for length, n in zip(stack.period_nm, mask.shape[::-1], strict=True))
     outline = gdstk.rectangle((0, 0), period, OUTLINE_LAYER, TONES.index(layout.tone))
-    silicon = [gdstk.rectangle((x[left], y[-1 - bottom]), (x[right], y[-1 - top])) for top, bottom, left, right in rectangles(mask)]
+    silicon = [
+        gdstk.rectangle((x[left], y[-1 - bottom]), (x[right], y[-1 - top]))
+        for top, bottom, left, right in rectangles(mask)
+    ]
     if bias_nm:
         # Neighbours are biased with the cell, so that no seam opens where silicon crosses its edge.
-        tiled = [part.copy().translate(i * period[0], j * period[1]) for part in silicon for i in (-1, 0, 1) for j in (-1, 0, 1)]
+        tiled = [
+            part.copy().translate(i * period[0], j * period[1])
+            for part in silicon
+            for i in (-1, 0, 1)
+            for j in (-1, 0, 1)
+        ]
         silicon = gdstk.offset(tiled, bias_nm, precision=1, use_union=True)
-    drawn = gdstk.boolean(outline, silicon, "and" if layout.tone == "silicon" else "not", precision=1, layer=layout.layer)
+    drawn = gdstk.boolean(
+        outline, silicon, "and" if layout.tone == "silicon" else "not", precision=1, layer=layout.layer
+    )
     return gdstk.Cell(name).add(outline, *drawn)
 
 
@@ -71,7 +85,9 @@ def gds_bytes(masks: Mapping[str, BoolArray], stack: Stack, layout: Layout) -> b
     layout.check(stack)
     biases = sorted(set(layout.biases_nm))
     is_labelled = len(masks) * len(biases) > 1
-    labels = {(name, bias): f"{name} {bias:+g} nm" if len(biases) > 1 or bias else name for name in masks for bias in biases}
+    labels = {
+        (name, bias): f"{name} {bias:+g} nm" if len(biases) > 1 or bias else name for name in masks for bias in biases
+    }
     step_x = max(nx * x, _LABEL_NM * max(map(len, labels.values())) * 9 // 16) + 2 * _LABEL_NM
     step_y = ny * y + 3 * _LABEL_NM
     if max(step_x * len(biases), step_y * len(masks)) > _MAX_COORDINATE:
@@ -138,7 +154,9 @@ def _rasterise(file: Upload, stack: Stack, shape: tuple[int, int], cell: str | N
     size = high - low if outline else abs(np.array(pitch)) if pitch else period
     if (abs(size - period) > 1).any() or (high - low > period + 1).any():
         x, y = np.maximum(size, high - low)
-        raise FileError(f"The cell in {file.name} is {x:g} × {y:g} nm, but the stack's period is {period[0]:g} × {period[1]:g} nm.")
+        raise FileError(
+            f"The cell in {file.name} is {x:g} × {y:g} nm, but the stack's period is {period[0]:g} × {period[1]:g} nm."
+        )
     x, y = ((low + high)[i] / 2 + ((np.arange(n) + 0.5) / n - 0.5) * period[i] for i, n in enumerate(shape[::-1]))
     centres = np.stack(np.meshgrid(x, y[::-1]), axis=-1).reshape(-1, 2)
     inside = np.reshape(gdstk.inside(centres, drawn), shape)

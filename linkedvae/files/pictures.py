@@ -77,7 +77,9 @@ def read_npy(file: Upload) -> Array:
 def read_matrix(file: Upload) -> Array:
     """A grid of numbers, with or without a title and the row and column numbers that a data frame adds."""
     truth = {"true": "1", "false": "0"}
-    sheet = read_sheet(load(Upload(file.name, file.content.replace(b"True", b"1").replace(b"False", b"0")), MAX_TABLE_BYTES))
+    sheet = read_sheet(
+        load(Upload(file.name, file.content.replace(b"True", b"1").replace(b"False", b"0")), MAX_TABLE_BYTES)
+    )
     rows = [(line, [truth.get(cell.lower(), cell) for cell in row if cell]) for line, row in enumerate(sheet.rows, 1)]
     numeric = [line for line, cells in rows if cells and all(map(is_number, cells))]
     if not numeric:
@@ -88,7 +90,9 @@ def read_matrix(file: Upload) -> Array:
     parse, levels = number_parser(body[0][1]), []
     for line, cells in body:
         if len(cells) != len(body[0][1]):
-            raise FileError(f"{file.name}, line {line}: {len(cells)} values, where the first row has {len(body[0][1])}.")
+            raise FileError(
+                f"{file.name}, line {line}: {len(cells)} values, where the first row has {len(body[0][1])}."
+            )
         try:
             levels.append(np.array([parse(cell) for cell in cells]))
         except ValueError as error:

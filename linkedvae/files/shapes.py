@@ -65,7 +65,13 @@ def read_shape(
         from linkedvae.files.gds import read_gds
 
         return read_gds(file, stack, shape, cell, layer) ^ invert
-    read = pictures.read_npy if file.suffix == ".npy" else pictures.read_matrix if file.suffix in TABLES else pictures.read_image
+    read = (
+        pictures.read_npy
+        if file.suffix == ".npy"
+        else pictures.read_matrix
+        if file.suffix in TABLES
+        else pictures.read_image
+    )
     picture = read(file) ^ invert
     return picture if size is None else _fitted(file.name, picture, shape, stack, fit)
 
@@ -112,6 +118,8 @@ def shape_bytes(
     return buffer.getvalue()
 
 
-def write_shape(masks: ArrayLike | Mapping[str, ArrayLike], path: PathLike, *, overwrite: bool = False, **layout: object) -> None:
+def write_shape(
+    masks: ArrayLike | Mapping[str, ArrayLike], path: PathLike, *, overwrite: bool = False, **layout: object
+) -> None:
     """Write by the path's suffix. Takes the keywords of `shape_bytes`."""
     storage.write_bytes(path, shape_bytes(masks, Path(path).suffix, **layout), overwrite=overwrite)  # type: ignore[arg-type]

@@ -46,10 +46,14 @@ def _heading(table: Table, column: Column) -> Heading:
     is_first = column is table.columns[0]
     if len(table.columns) == 2:
         lines = (re.sub(r"(?i)^\W*[xy][ _-]?(?:units?|axis|label)\W*", "", " ".join(row)) for row in table.preamble)
-        short = (heading for heading in map(read_heading, lines) if heading.word_count <= 2 and not heading.polarisation)
+        short = (
+            heading for heading in map(read_heading, lines) if heading.word_count <= 2 and not heading.polarisation
+        )
         readings += [h for h in short if (h.units and not h.quantity if is_first else h.quantity != "absorbed")]
     found = next((h for h in readings if h.quantity or h.names_axis or h.is_weight), None)
-    found = next((h for h in readings if h.units), None) if found is None or (is_first and not found.names_axis) else found
+    found = (
+        next((h for h in readings if h.units), None) if found is None or (is_first and not found.names_axis) else found
+    )
     return found or readings[0]
 
 
@@ -79,7 +83,11 @@ def _wavelengths(table: Table, column: Column, unit: str | None, grid: FloatArra
 def _axes(table: Table) -> list[Column]:
     headings = [(column, _heading(table, column)) for column in table.columns]
     named = [column for column, heading in headings if heading.names_axis]
-    return named or [column for column, heading in headings if heading.units and not heading.quantity][:1] or table.columns[:1]
+    return (
+        named
+        or [column for column, heading in headings if heading.units and not heading.quantity][:1]
+        or table.columns[:1]
+    )
 
 
 def _channels(table: Table, others: list[Column], channel: str | None, column: str | int | None) -> dict[int, Column]:
@@ -87,7 +95,11 @@ def _channels(table: Table, others: list[Column], channel: str | None, column: s
     choices = tuple(f"{other.number}: {other.name}" for other in others)
     if column is not None:
         wanted = str(column).strip().lower()
-        named = [o for o, choice in zip(others, choices, strict=True) if wanted in (str(o.number), o.name.lower(), choice.lower())]
+        named = [
+            o
+            for o, choice in zip(others, choices, strict=True)
+            if wanted in (str(o.number), o.name.lower(), choice.lower())
+        ]
         if len(named) != 1:
             raise AmbiguousFileError(f"{table.name} has no single column {column!r}.", "column", choices)
         others = named
@@ -96,10 +108,16 @@ def _channels(table: Table, others: list[Column], channel: str | None, column: s
         headings = [(o, replace(h, quantity="T") if h.quantity == "absorbance" else h) for o, h in headings]
     asked, found = channel_indices(channel) if channel is not None else range(4), {}
     for index in asked:
-        claims = [(o, h) for o, h in headings if h.quantity in ("R", "T") and index in channel_indices(h.quantity + h.polarisation)]
+        claims = [
+            (o, h)
+            for o, h in headings
+            if h.quantity in ("R", "T") and index in channel_indices(h.quantity + h.polarisation)
+        ]
         claims = [(o, h) for o, h in claims if h.polarisation] or claims
         # "Ts" outranks "Ts_all_orders", but "T before" and "T after" are rivals.
-        claims = [(o, h) for o, h in claims if o.headings and o.headings[0].lower() == CHANNELS[index].lower()] or claims
+        claims = [
+            (o, h) for o, h in claims if o.headings and o.headings[0].lower() == CHANNELS[index].lower()
+        ] or claims
         if len(claims) > 1:
             raise AmbiguousFileError(f"{table.name} has several columns of {CHANNELS[index][0]}.", "column", choices)
         found |= {index: claims[0][0]} if claims else {}
@@ -121,7 +139,9 @@ def _scales(table: Table, values: dict[int, FloatArray], columns: list[Column]) 
     for column in columns:
         heading = _heading(table, column)
         marked = any(cell.endswith("%") for cell in column.cells)
-        scales[column.number] = "absorbance" if heading.quantity == "absorbance" else "percent" if marked else heading.scale or ""
+        scales[column.number] = (
+            "absorbance" if heading.quantity == "absorbance" else "percent" if marked else heading.scale or ""
+        )
     top = {kind: max(np.nanmax(values[n]) for n in scales if scales[n] == kind) for kind in set(scales.values())}
     in_cells = any(cell.endswith("%") for column in columns for cell in column.cells)
     if 1 + NOISE < top.get("", 0) < 3 or (0 < top.get("percent", 0) <= 1 and not in_cells):
@@ -182,7 +202,7 @@ def read_spectrum(
         names = " and ".join(CHANNELS[index] for index in filled)
         notes.append(f"{names}: {chosen.name!r} as {scales[chosen.number]}, against {axis.name!r} in {axis_unit}.")
     for other in others:
-        if (heading := _heading(table, other)).is_weight:
+        if _heading(table, other).is_weight:
             named = re.search(r"(?i)(?<![a-z])[rt][sp]?(?![a-z])", other.name)
             curve = np.nan_to_num(_on_grid(table, wavelengths, table.values(other), grid), nan=1)
             weights[:, channel_indices(named[0]) if named else slice(None)] = curve[:, None]

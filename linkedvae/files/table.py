@@ -41,7 +41,9 @@ class Table:
                 values[i] = parse(cell)
             except ValueError:
                 if cell.lower() not in _BLANKS:
-                    raise FileError(f"{self.name}, line {self.line_numbers[i]}: {cell[:40]!r} is not a number.") from None
+                    raise FileError(
+                        f"{self.name}, line {self.line_numbers[i]}: {cell[:40]!r} is not a number."
+                    ) from None
         return values
 
 
@@ -53,7 +55,9 @@ def _body(name: str, rows: list[Row]) -> tuple[list[int], list[int]]:
         raise FileError(f"{name} holds no table of numbers with two columns or more.")
     key = layouts.most_common(1)[0][0][0]
     significant = [i for i, row in enumerate(rows) if any(row) and not row[0].startswith(_COMMENTS)]
-    runs = [list(run) for is_data, run in groupby(significant, lambda i: key in numeric[i] and len(rows[i]) > 1) if is_data]
+    runs = [
+        list(run) for is_data, run in groupby(significant, lambda i: key in numeric[i] and len(rows[i]) > 1) if is_data
+    ]
     runs = [run for run in runs if sum(len(numeric[i]) > 1 for i in run) > 1] or runs[-1:]
     if not runs:
         raise FileError(f"{name} holds numbers only in its comments.")

@@ -41,7 +41,12 @@ def _nearest_neighbour(library: Library, known: IntArray, masks: BoolArray) -> F
     """The spectrum of the known shape that differs least at quarter resolution, under any turn or mirror."""
 
     def coarse(fine: BoolArray) -> FloatArray:
-        return fine.reshape(len(fine), 16, 4, 16, 4).sum(axis=(2, 4), dtype=np.uint8).reshape(len(fine), -1).astype(np.float32)
+        return (
+            fine.reshape(len(fine), 16, 4, 16, 4)
+            .sum(axis=(2, 4), dtype=np.uint8)
+            .reshape(len(fine), -1)
+            .astype(np.float32)
+        )
 
     table = coarse(library.masks_at(known))
     lengths, spectra = (table**2).sum(axis=1), []
@@ -69,7 +74,8 @@ def evaluate_model(model: Model) -> Evaluation:
     groups = {"all": np.ones(len(test), bool), "the VAE's classes": np.isin(test, of_classes(library, test))}
     groups |= {str(name): classes == name for name in np.unique(classes)}
     rows = {
-        name: {"shapes": float(chosen.sum())} | {measure: float(values[chosen].mean()) for measure, values in errors.items()}
+        name: {"shapes": float(chosen.sum())}
+        | {measure: float(values[chosen].mean()) for measure, values in errors.items()}
         for name, chosen in groups.items()
     }
     sample = slice(None, None, len(model.maps.entries) // 6000 + 1)

@@ -32,7 +32,9 @@ class Schedule:
     seed: int
 
 
-def _augmented(library: Library, entries: IntArray, shifts: bool, rng: np.random.Generator) -> tuple[BoolArray, FloatArray]:
+def _augmented(
+    library: Library, entries: IntArray, shifts: bool, rng: np.random.Generator
+) -> tuple[BoolArray, FloatArray]:
     """The lattice's symmetries give exact, free training data."""
     masks, spectra = library.masks_at(entries), library.spectra[entries]
     for group in range(_GROUPS):

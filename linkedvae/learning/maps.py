@@ -45,7 +45,9 @@ def embed(latents: FloatArray, method: str, seed: int) -> FloatArray:
         if method == "UMAP":
             from umap import UMAP
 
-            reducer = UMAP(n_neighbors=min(NEIGHBOURS, len(latents) - 1), min_dist=0, metric="euclidean", random_state=seed)
+            reducer = UMAP(
+                n_neighbors=min(NEIGHBOURS, len(latents) - 1), min_dist=0, metric="euclidean", random_state=seed
+            )
         else:
             from sklearn.manifold import TSNE
 

@@ -58,7 +58,9 @@ def residual_blocks(x: Any, blocks: int, width: int) -> Any:
 
 def compiled(model: keras.Model) -> Callable[[Any], tf.Tensor]:
     """Traced once, for any batch size."""
-    return tf.function(model.call, input_signature=[tf.TensorSpec(model.input_shape)], autograph=False).get_concrete_function()  # type: ignore[no-any-return]
+    return tf.function(
+        model.call, input_signature=[tf.TensorSpec(model.input_shape)], autograph=False
+    ).get_concrete_function()  # type: ignore[no-any-return]
 
 
 def in_chunks(function: Callable[[Any], tf.Tensor], inputs: Array) -> FloatArray:

@@ -113,6 +113,9 @@ class Surrogate(Network):
     def _frozen(self) -> Any:
         """With its weights as constants, so that going back costs no gradients by them."""
         network = self.parts[0]
-        weights = [[tf.constant(v.numpy()) for v in vs] for vs in (network.trainable_variables, network.non_trainable_variables)]
+        weights = [
+            [tf.constant(v.numpy()) for v in vs]
+            for vs in (network.trainable_variables, network.non_trainable_variables)
+        ]
         signature = [tf.TensorSpec(network.input_shape)]
         return tf.function(lambda x: network.stateless_call(*weights, x)[0], input_signature=signature, autograph=False)

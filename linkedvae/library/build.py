@@ -62,7 +62,7 @@ def dask_client(scheduler: str | None, workers: int | None) -> Iterator["Client"
         except (OSError, ValueError) as error:
             raise SolverError(f"Cannot reach a Dask scheduler at {scheduler}: {error}") from error
     else:
-        quiet = {"dashboard_address": None, "silence_logs": logging.CRITICAL, "memory_limit": None}
+        quiet = {"dashboard_address": "127.0.0.1:0", "silence_logs": logging.CRITICAL, "memory_limit": None}
         with dask.config.set({"distributed.nanny.pre-spawn-environ": WORKER_ENVIRONMENT}):
             client = Client(host="127.0.0.1", n_workers=workers or cores(), threads_per_worker=1, **quiet)
     with client:

@@ -71,7 +71,9 @@ def shards(folder: Path, series: str) -> Iterator[dict[str, Array]]:
     start = 0
     for path in sorted(folder.glob(f"{series}-*.npz")):
         if path != _shard_path(folder, series, start):
-            raise FileError(f"The library in {folder} is incomplete: {_shard_path(folder, series, start).name} is missing.")
+            raise FileError(
+                f"The library in {folder} is incomplete: {_shard_path(folder, series, start).name} is missing."
+            )
         with storage.reading(path):
             arrays = storage.read_arrays(path)
             shard = {name: arrays[name] for name in ("masks", "spectra", "classes", "keys")}

@@ -121,7 +121,9 @@ class ColourTarget:
             raise InputError("The target is empty: give a colour for a channel, such as {'R': '#c04020'}.")
         named = dict(sorted((CHANNELS[i], text) for name, text in colours.items() for i in channel_indices(name)))
         xyz = np.array([_purest(_from_text(text)) if saturated else _from_text(text) for text in named.values()])
-        vars(self).update(colours=named, saturated=bool(saturated), wavelengths_nm=wavelength_grid(wavelengths_nm), xyz=xyz)
+        vars(self).update(
+            colours=named, saturated=bool(saturated), wavelengths_nm=wavelength_grid(wavelengths_nm), xyz=xyz
+        )
         _ = self._matching
 
     @property

@@ -11,7 +11,9 @@ def _onto(wavelengths: FloatArray, values: FloatArray, grid: FloatArray, half_st
     """One unbroken stretch: interpolated where it is coarser than the grid, and averaged where it is finer."""
     result = np.interp(grid, wavelengths, values)
     half = np.minimum(half_step, np.minimum(grid - wavelengths[0], wavelengths[-1] - grid))
-    inside = np.searchsorted(wavelengths, grid + 2 * half - _SAME_NM) - np.searchsorted(wavelengths, grid - 2 * half + _SAME_NM)
+    inside = np.searchsorted(wavelengths, grid + 2 * half - _SAME_NM) - np.searchsorted(
+        wavelengths, grid - 2 * half + _SAME_NM
+    )
     finer = (inside > 2) & (half > _SAME_NM)
     edges = np.array([grid[finer] - half[finer], grid[finer] + half[finer]])
     points = np.union1d(wavelengths, edges)

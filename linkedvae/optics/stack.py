@@ -114,7 +114,9 @@ class Stack:
 
     def __str__(self) -> str:
         x, y = self.period_nm
-        films = [[f"{film.thickness_nm:g} nm {film.material.name}" for film in side] for side in (self.above, self.below)]
+        films = [
+            [f"{film.thickness_nm:g} nm {film.material.name}" for film in side] for side in (self.above, self.below)
+        ]
         pattern = f"{self.thickness_nm:g} nm {self.pattern.name} in {self.background.name}"
         layers = " / ".join([self.cover.name, *films[0], pattern, *films[1], self.substrate.name])
         return f"{layers}; period {x:g}{'' if self.is_square else f' × {y:g}'} nm; lit from the {self.lit_from}"

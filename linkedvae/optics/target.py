@@ -49,7 +49,7 @@ class Target:
             raise InputError("The weights must be finite and not negative.")
         counted = np.where(np.isnan(wanted), 0, given.reshape(len(grid), -1))
         if not counted.any():
-            raise InputError("The target is empty: every point is \"don't care\" or has no weight.")
+            raise InputError('The target is empty: every point is "don\'t care" or has no weight.')
         vars(self).update(values=frozen(wanted.clip(0, 1), ""), wavelengths_nm=grid, weights=frozen(counted, ""))
 
     @cached_property
@@ -68,7 +68,9 @@ class Target:
     @property
     def is_unpolarised(self) -> bool:
         """Whether it asks the same of s and p."""
-        return all(np.allclose(a, swap_polarisations(a), atol=1e-3, equal_nan=True) for a in (self.values, self.weights))
+        return all(
+            np.allclose(a, swap_polarisations(a), atol=1e-3, equal_nan=True) for a in (self.values, self.weights)
+        )
 
     @property
     def forbidden_nm(self) -> FloatArray:

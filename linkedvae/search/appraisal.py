@@ -45,7 +45,9 @@ class Design:
 class Designs(list[Design]):
     """Best match first, with the target, the settings that made them, and what the designer should know."""
 
-    def __init__(self, designs: Iterable[Design], target: Goal, settings: dict[str, object], notes: Iterable[str]) -> None:
+    def __init__(
+        self, designs: Iterable[Design], target: Goal, settings: dict[str, object], notes: Iterable[str]
+    ) -> None:
         super().__init__(designs)
         self.target, self.settings, self.notes = target, settings, list(notes)
 
@@ -61,7 +63,9 @@ def nearest_class(model: Model, mask: BoolArray, among: tuple[str, ...] = ()) ->
         return "free-form"
     entries, known = model.part("catalogue", lambda: _catalogue(model))
     bound = least_difference(signatures(mask[None])[0], known)
-    alike = entries[np.argsort(np.where(np.isin(model.library.classes[entries], among) | (not among), bound, np.inf))[:12]]
+    alike = entries[
+        np.argsort(np.where(np.isin(model.library.classes[entries], among) | (not among), bound, np.inf))[:12]
+    ]
     pixels = differing_pixels(mask, model.library.masks_at(alike))
     return str(model.library.classes[alike[pixels.argmin()]]) if pixels.min() < _FAR_PIXELS else "free-form"
 
@@ -81,9 +85,19 @@ def advice(best: Design, goal: Goal, is_thorough: bool) -> list[str]:
     ]
     absorbed, diffracted = spectrum.absorbed[place, polarisation], spectrum.diffracted[place, polarisation]
     if falls_short and absorbed > 0.15:
-        notes.append(f"There the cell absorbs {absorbed:.0%} of the light. A less lossy material, such as titania, would help.")
+        notes.append(
+            f"There the cell absorbs {absorbed:.0%} of the light. A less lossy material, such as titania, would help."
+        )
     if falls_short and diffracted > 0.05:
         index = max(np.sqrt(part.permittivity(grid[place])).real for part in (best.stack.substrate, best.stack.cover))
-        notes.append(f"There the cell diffracts {diffracted:.0%} of it. A period under {grid[place] / index:.0f} nm would stop that.")
-    remedies = ["a thorough search"] * (not is_thorough) + ["a free period and thickness"] * (not best.rules.frees_stack)
-    return [*notes, f"Try {', '.join([*remedies, 'or leaving open the bands that do not matter']).removeprefix('or ')}."]
+        notes.append(
+            f"There the cell diffracts {diffracted:.0%} of it. A period under {grid[place] / index:.0f} nm would "
+            "stop that."
+        )
+    remedies = ["a thorough search"] * (not is_thorough) + ["a free period and thickness"] * (
+        not best.rules.frees_stack
+    )
+    return [
+        *notes,
+        f"Try {', '.join([*remedies, 'or leaving open the bands that do not matter']).removeprefix('or ')}.",
+    ]

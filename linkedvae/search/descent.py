@@ -138,6 +138,8 @@ class Descent:
                 self._history.clear()
                 is_better, self._reach = True, _FIRST_PX / 2
             else:
-                self._reach = float(np.clip(2 * self._reach if is_better else min(size, self._reach) / 2, _LEAST_PX, _MOST_PX))
+                self._reach = float(
+                    np.clip(2 * self._reach if is_better else min(size, self._reach) / 2, _LEAST_PX, _MOST_PX)
+                )
         if is_better:
             self.best, self._slope, self.loss = trial, slope, loss

@@ -5,10 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from linkedvae.optics.arrays import BoolArray, FloatArray
+from linkedvae.optics.arrays import FloatArray
 from linkedvae.optics.goal import Goal
-from linkedvae.optics.spectrum import Spectrum
-from linkedvae.optics.stack import Stack
 from linkedvae.search.descent import Descent, Proposal
 from linkedvae.search.rules import Rules
 from linkedvae.search.seeds import Candidate
@@ -41,7 +39,9 @@ def refine(
         tick()
     errors = goal.error(surrogate.predict(np.array([descent.best.mask for descent in descents])) + known - predicted)
     return [
-        start if (descent.best.mask == start.mask).all() and start.solved else Candidate(descent.best.mask, start.stack, float(error))
+        start
+        if (descent.best.mask == start.mask).all() and start.solved
+        else Candidate(descent.best.mask, start.stack, float(error))
         for start, descent, error in zip(candidates, descents, errors, strict=True)
     ]
 

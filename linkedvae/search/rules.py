@@ -51,7 +51,9 @@ class Rules:
         """Checked against the stack, and with the quarter turn that makes a cell blind to polarisation if need be."""
         widest = min(stack.period_nm) * (self.period_range_nm[1] / stack.period_nm[0] if self.period_range_nm else 1)
         if 2 * self.min_feature_nm > widest:
-            raise InputError(f"A width and a gap of {self.min_feature_nm:g} nm do not fit in a period of {widest:g} nm.")
+            raise InputError(
+                f"A width and a gap of {self.min_feature_nm:g} nm do not fit in a period of {widest:g} nm."
+            )
         if not stack.is_square and max(SYMMETRIES[self.symmetry]) >= TRANSPOSE:
             raise InputError(f"A rectangular cell cannot have the symmetry {self.symmetry!r}.")
         if not (goal.is_unpolarised and stack.is_square):

@@ -118,10 +118,14 @@ def from_vae(model: Model, goal: Goal, rules: Rules, wanted: int, rng: Generator
 
 def fresh(stack: Stack, rules: Rules, wanted: int, rng: Generator) -> list[Candidate]:
     """For a stack that no library covers. Two mirrors, where they are allowed, make every solve ten times cheaper."""
-    symmetry = next(name for name in ("two mirrors", "square") if set(SYMMETRIES[name]) >= set(SYMMETRIES[rules.symmetry]))
+    symmetry = next(
+        name for name in ("two mirrors", "square") if set(SYMMETRIES[name]) >= set(SYMMETRIES[rules.symmetry])
+    )
     seeds, names = [], rules.classes or CLASSES
     for _ in range(30 * wanted):
-        lengths = (np.exp(rng.uniform(*np.log(ends or (1, 1)))) for ends in (rules.period_range_nm, rules.thickness_range_nm))
+        lengths = (
+            np.exp(rng.uniform(*np.log(ends or (1, 1)))) for ends in (rules.period_range_nm, rules.thickness_range_nm)
+        )
         sized = rules.resized(stack, *lengths)
         if rules.classes or rng.random() < 0.5:
             shape = make_shape(names[rng.integers(len(names))], rng)

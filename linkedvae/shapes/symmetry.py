@@ -74,7 +74,8 @@ def _shift_onto_itself(mask: Array, spectrum: Array, operation: int) -> tuple[in
     }[operation]
     if not (glide == 0).any():
         return None
-    shift = int(rows[glide == 0][0]), int(columns[glide == 0][0])
+    row, column = int(rows[glide == 0][0]), int(columns[glide == 0][0])
+    shift = row, -row if operation == TRANSPOSE else column  # Halved, a shift of a whole cell would be a glide.
     return shift if np.allclose(np.roll(image, shift, (0, 1)), mask, rtol=0, atol=1e-9) else None
 
 

@@ -10,6 +10,7 @@ from linkedvae.optics.arrays import Array, FloatArray, IntArray
 from linkedvae.optics.stack import Stack
 
 MAX_ORDERS = 1200
+S4_BASIS = 50  # the paper's setting
 _STEP = 1.12  # Radii grow in steps, so that neighbouring wavelengths share their orders.
 
 
@@ -23,7 +24,7 @@ class Accuracy:
 
 
 ACCURACIES = {
-    "paper": Accuracy(4.0, 0.0, 2e-6, 0.0, converged=False),
+    "paper": Accuracy(0.0, 0.0, 2e-6, 0.0, converged=False),
     "draft": Accuracy(5.2, 0.8, 5e-3, 5e-2),
     "standard": Accuracy(6.35, 1.0, 1e-3, 1e-2),
     "fine": Accuracy(10.1, 1.45, 1e-4, 4e-3),
@@ -36,11 +37,18 @@ def accuracy_named(name: str) -> Accuracy:
     return ACCURACIES[name]
 
 
+def _s4_radii(period_nm: tuple[float, float]) -> FloatArray:
+    """S4 keeps the shortest wavevectors, in whole shells of equal length."""
+    steps = np.arange(-S4_BASIS, S4_BASIS + 1)
+    lengths = np.sort(np.hypot(steps[:, None] / period_nm[0], steps / period_nm[1]).ravel())
+    return lengths[lengths < lengths[S4_BASIS] * (1 - 1e-9)].max() * (1 + 1e-10) * np.array(period_nm)
+
+
 def order_radii(mask: Array, stack: Stack, wavelengths_nm: FloatArray, accuracy: Accuracy) -> FloatArray:
     """The highest order along x and y at each wavelength. It depends on no other wavelength."""
     varies = bool((mask != mask[:, :1]).any()), bool((mask != mask[:1]).any())
     if not accuracy.converged or not any(varies):
-        return np.tile(accuracy.radius * np.array(varies), (len(wavelengths_nm), 1))
+        return np.tile(_s4_radii(stack.period_nm) * varies, (len(wavelengths_nm), 1))
     inside = np.array([part.permittivity(wavelengths_nm) for part in (stack.pattern, stack.background)])
     if (inside.real <= 0).any():
         raise SolverError(

@@ -63,7 +63,8 @@ def _times(fields: ComplexArray, matrix: FloatArray) -> ComplexArray:
 
 def _by_edges(permittivity: Permittivity, left: ComplexArray, right: ComplexArray) -> tuple[FloatArray, FloatArray]:
     """The gradients of Re left · √Δ P √Δ · right by the mask's matrix and by P."""
-    assert permittivity.tangential and permittivity.projector is not None
+    assert permittivity.tangential is not None
+    assert permittivity.projector is not None
     fill, vectors = permittivity.tangential.fill, permittivity.tangential.vectors
     low, high = np.clip(fill - _STEP, 0, 1), np.clip(fill + _STEP, 0, 1)
     gap = permittivity.mixture.root_gap
@@ -110,7 +111,9 @@ def _by_log_lengths(sector: Sector, adjoint: Fields, field: Fields, total: float
     basis, ik0 = sector.permittivity.basis, 1j * sector.k0[:, None]
     along = integral(-1 / ik0, adjoint.curl, field.curl)
     across = integral(-(sector.te_wavenumber**2) / ik0, adjoint.electric, field.electric)
-    normal = integral(-ik0 * sector.permittivity.mixture.mean(sector.permittivity.normal.fill), adjoint.normal, field.normal)
+    normal = integral(
+        -ik0 * sector.permittivity.mixture.mean(sector.permittivity.normal.fill), adjoint.normal, field.normal
+    )
     on_faces = (adjoint.faces * field.faces).sum(axis=1, dtype=complex)
     tangential = total - along - across - normal - (sector.admittance * on_faces).real.sum()
     wider, narrower = (

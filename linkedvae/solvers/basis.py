@@ -1,4 +1,4 @@
-"""The waves in which fields are expanded: travelling in general, standing and sorted by symmetry at normal incidence."""
+"""The waves in which fields are expanded: travelling, or at normal incidence standing and sorted by symmetry."""
 
 from dataclasses import dataclass
 from functools import lru_cache

@@ -6,18 +6,15 @@ from functools import cached_property
 
 import numpy as np
 
-from linkedvae.errors import InputError
 from linkedvae.optics.arrays import Array, ComplexArray, FloatArray, IntArray
-from linkedvae.optics.stack import Stack
 from linkedvae.shapes.symmetry import Symmetry, find_symmetry
 from linkedvae.solvers.accuracy import Accuracy, order_radii, orders_within
-from linkedvae.solvers.basis import Basis, directions, standing_bases, travelling_basis, wavevectors
+from linkedvae.solvers.basis import Basis, standing_bases, travelling_basis, wavevectors
 from linkedvae.solvers.direct import Sector
 from linkedvae.solvers.fourier import Convolution, NormalField
 from linkedvae.solvers.light import Light, specular
 from linkedvae.solvers.permittivity import Mixture, Permittivity, factorise
 from linkedvae.solvers.slab import Slicing, slice_layer
-from linkedvae.solvers.surroundings import Side, sides
 
 
 @dataclass(frozen=True)

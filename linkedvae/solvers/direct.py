@@ -46,7 +46,9 @@ class Sector:
     def admittance(self) -> ComplexArray:
         """`[wavelength, face, wave]`."""
         basis = self.permittivity.basis
-        return np.stack([side.looking_out(basis.wavenumber, basis.is_tm)[0] for side in self.sides], 1, dtype=self.dtype)
+        return np.stack(
+            [side.looking_out(basis.wavenumber, basis.is_tm)[0] for side in self.sides], 1, dtype=self.dtype
+        )
 
     @cached_property
     def te_wavenumber(self) -> FloatArray:

@@ -46,7 +46,9 @@ class NormalField:
     """exp(2iθ), where θ is the direction normal to the nearest edge. Doubling makes opposite normals agree."""
 
     def __init__(self, mask: FloatArray, period_nm: tuple[float, float], radii: tuple[float, float]) -> None:
-        self._repeats = [max(1, int(np.ceil(8 * r / pixels))) for r, pixels in zip(radii[::-1], mask.shape, strict=True)]
+        self._repeats = [
+            max(1, int(np.ceil(8 * r / pixels))) for r, pixels in zip(radii[::-1], mask.shape, strict=True)
+        ]
         fine = mask.repeat(self._repeats[0], axis=0).repeat(self._repeats[1], axis=1)
         highest = max(radius / period for radius, period in zip(radii, period_nm, strict=True))
         ky, kx = (fft.fftfreq(n, period * highest / n) for n, period in zip(fine.shape, period_nm[::-1], strict=True))

@@ -41,4 +41,6 @@ class Problem:
                 amplitudes[wavelengths] = cell.light.amplitudes(response, orders)
         if not np.isfinite(amplitudes).all():
             raise SolverError("The solver met a singular matrix. Move the wavelength or the angle slightly.")
-        return Solution.from_amplitudes(light.wavelengths_nm, self.source, tuple(map(tuple, orders.tolist())), amplitudes)
+        return Solution.from_amplitudes(
+            light.wavelengths_nm, self.source, tuple(map(tuple, orders.tolist())), amplitudes
+        )

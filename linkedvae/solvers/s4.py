@@ -12,9 +12,9 @@ from linkedvae.errors import SolverError
 from linkedvae.optics.arrays import Array
 from linkedvae.optics.spectrum import Spectrum
 from linkedvae.shapes.masks import as_binary_mask, rectangles
+from linkedvae.solvers.accuracy import S4_BASIS
 from linkedvae.solvers.light import Light
 
-PAPER_BASIS = 50
 _TEMPLATE = Path(__file__).with_name("s4_script.py")
 HOW_TO_GET_S4 = (
     "S4 is not installed. Build its Python bindings from https://github.com/phoebe-p/S4 (the package named s4 on "
@@ -26,7 +26,7 @@ class S4MissingError(SolverError):
     """The interpreter that should run S4 does not have it."""
 
 
-def script(mask: Array, light: Light, basis: int = PAPER_BASIS) -> str:
+def script(mask: Array, light: Light, basis: int = S4_BASIS) -> str:
     """A Python program that solves this cell with S4."""
     stack, grid = light.stack, light.wavelengths_nm
     layers = [
@@ -44,9 +44,16 @@ def script(mask: Array, light: Light, basis: int = PAPER_BASIS) -> str:
         "angles": np.degrees([light.theta, light.phi]).tolist(),
         "wavelengths": (grid / 1000).tolist(),
         "layers": [[name, thickness / 1000] for name, _, thickness in layers],
-        "permittivities": {name: m.permittivity(grid).view(float).reshape(-1, 2).tolist() for name, m in materials.items()},
+        "permittivities": {
+            name: m.permittivity(grid).view(float).reshape(-1, 2).tolist() for name, m in materials.items()
+        },
         "rectangles": [
-            [(left + right - columns) * width, (rows - top - bottom) * height, (right - left) * width, (bottom - top) * height]
+            [
+                (left + right - columns) * width,
+                (rows - top - bottom) * height,
+                (right - left) * width,
+                (bottom - top) * height,
+            ]
             for top, bottom, left, right in rectangles(as_binary_mask(mask))
         ],
     }
@@ -54,7 +61,7 @@ def script(mask: Array, light: Light, basis: int = PAPER_BASIS) -> str:
     return _TEMPLATE.read_text(encoding="utf-8").replace('"{}"', f'"""{{\n{entries}\n}}"""')
 
 
-def solve(mask: Array, light: Light, basis: int = PAPER_BASIS, time_limit_s: float = 600) -> Spectrum:
+def solve(mask: Array, light: Light, basis: int = S4_BASIS, time_limit_s: float = 600) -> Spectrum:
     python = os.environ.get("LINKEDVAE_S4_PYTHON") or sys.executable
     try:
         done = subprocess.run(

@@ -44,6 +44,7 @@ def _orthonormal(snapshots: list[Fields], k0: float) -> Fields:
     parts = [np.concatenate([s.reshape(-1, *s.shape[2:]) for s in same]) for same in zip(*snapshots, strict=True)]
     parts = [np.concatenate([part.real, part.imag]) for part in parts]
     energy = np.hstack([_flat(part) * np.sqrt(w) for part, w in zip(parts, (1, 4 * k0, 1 / k0, 4 * k0), strict=True)])
+    energy = energy.astype(float)  # Squaring would cost single precision its weakest vectors.
     gram = energy @ energy.T
     scale = np.diag(gram).reshape(2, -1).sum(axis=0) ** -0.5
     scale = np.tile(scale, 2)
@@ -60,7 +61,9 @@ def _weak_form(sector: Sector, basis: Fields) -> tuple[Array, ComplexArray]:
     curl = np.hstack([_flat(basis.curl), _flat(basis.electric * sector.te_wavenumber)])
     filled = _flat(basis.normal * permittivity.normal.fill.astype(normal.dtype))
     matrices = [curl @ curl.T, electric @ electric.T + normal @ normal.T]
-    matrices += [(electric.reshape(-1, waves) @ term).reshape(electric.shape) @ electric.T for term in permittivity.terms[1:]]
+    matrices += [
+        (electric.reshape(-1, waves) @ term).reshape(electric.shape) @ electric.T for term in permittivity.terms[1:]
+    ]
     matrices[2] += filled @ normal.T
     # Waves of one kind and wavenumber lie side by side, and share an admittance.
     starts = np.flatnonzero(abs(np.diff(permittivity.basis.wavenumber + permittivity.basis.is_tm, prepend=-1)) > 1e-12)
@@ -75,7 +78,7 @@ def _solve(sector: Sector, basis: Fields) -> tuple[ComplexArray, Array]:
     matrices, weights = _weak_form(sector, basis)
     ports = sector.permittivity.basis.ports
     sources = _flat(basis.faces[..., ports]).astype(sector.dtype)
-    size, fewer = len(sources), int(_CHECK_SHARE * len(sources))
+    fewer = int(_CHECK_SHARE * len(sources))
     coefficients, rough = [], []
     for start in range(0, len(weights), 64):
         systems = np.tensordot(weights[start : start + 64], matrices, 1)
@@ -83,7 +86,9 @@ def _solve(sector: Sector, basis: Fields) -> tuple[ComplexArray, Array]:
         coefficients.append(solve_linear(systems, sources))
     change = sources.T @ np.concatenate(coefficients) - sources[:fewer].T @ np.concatenate(rough)
     scale = np.sqrt(abs(_flat(sector.admittance[..., ports])))
-    return np.concatenate(coefficients).swapaxes(1, 2), abs(2 * scale[:, None] * change * scale[..., None]).max(axis=(1, 2))
+    return np.concatenate(coefficients).swapaxes(1, 2), abs(2 * scale[:, None] * change * scale[..., None]).max(
+        axis=(1, 2)
+    )
 
 
 def project(sector: Sector, tolerance: float) -> Projection | None:

@@ -21,7 +21,9 @@ Legend = list[tuple[str, str]]
 
 def map_classes(model: Model) -> tuple[list[str], Array]:
     """The classes on the maps, and which each point has."""
-    names, kinds = model.part("map classes", lambda: np.unique(model.library.classes[model.maps.entries], return_inverse=True))
+    names, kinds = model.part(
+        "map classes", lambda: np.unique(model.library.classes[model.maps.entries], return_inverse=True)
+    )
     return names.tolist(), kinds
 
 
@@ -66,14 +68,22 @@ def _markers(method: str, version: object) -> list[dict[str, object]]:
     has_target = project.target and np.array_equal(project.target.wavelengths_nm, model.wavelengths_nm)
     labelled = [*reversed(cells.items()), *([("★", project.target)] if has_target else [])]
     return [
-        {"label": label, "points": [model.maps.place(space, latent_of(cell, space, model)[0][None], method)[0].tolist() for space in SPACES]}
+        {
+            "label": label,
+            "points": [
+                model.maps.place(space, latent_of(cell, space, model)[0][None], method)[0].tolist() for space in SPACES
+            ],
+        }
         for label, cell in labelled
     ]
 
 
 def atlas(method: str, colouring: str, alone: list[str], opened: int | None) -> None:
     model, project = current_model(), work()
-    (names, kinds), (shades, legend) = map_classes(model), model.part(f"shades {colouring}", lambda: _shades(model, colouring))
+    (names, kinds), (shades, legend) = (
+        map_classes(model),
+        model.part(f"shades {colouring}", lambda: _shades(model, colouring)),
+    )
     is_shown = np.isin(names, alone or names)[kinds]
     version = project.target and project.target.to_json(), [design.error for design in project.designs or ()]
     data = {

@@ -32,11 +32,17 @@ def gds_panel(shapes: dict[str, Shape]) -> None:
     with st.popover("GDSII arrays", icon=":material/grid_on:"), friendly_errors():
         names = st.multiselect("Designs", list(shapes), list(shapes)[:1]) if len(shapes) > 1 else list(shapes)
         left, right = st.columns(2)
-        nx, ny = (column.number_input(f"Cells along {axis}", 1, 32767, 100, **kept(f"cells {axis}")) for column, axis in ((left, "x"), (right, "y")))
+        nx, ny = (
+            column.number_input(f"Cells along {axis}", 1, 32767, 100, **kept(f"cells {axis}"))
+            for column, axis in ((left, "x"), (right, "y"))
+        )
         layer = left.number_input("Layer", 0, 32767, 1, **kept("gds layer"))
         tone = right.selectbox("Polygons are", TONES, **kept("gds tone"))
         biases = st.multiselect("Edge biases (nm)", range(-20, 21), [0], **kept("biases")) or [0]
-        stacks, layout = {shapes[name].stack.period_nm: shapes[name].stack for name in names}, Layout((nx, ny), layer, tone, biases)
+        stacks, layout = (
+            {shapes[name].stack.period_nm: shapes[name].stack for name in names},
+            Layout((nx, ny), layer, tone, biases),
+        )
         if len(stacks) > 1:
             st.warning("These designs have different periods. Choose those of one period for each file.")
         elif stacks:
@@ -53,7 +59,11 @@ def _start_polish(designs: Designs, design: Design, name: str) -> None:
             designs.settings["polished"] = True
 
     model = current_model()
-    jobs.start(name, lambda job: polish(design, designs.target, model=model, progress=job.note, stop=job.stopping.is_set), finish)
+    jobs.start(
+        name,
+        lambda job: polish(design, designs.target, model=model, progress=job.note, stop=job.stopping.is_set),
+        finish,
+    )
 
 
 def _card(designs: Designs, design: Design) -> None:
@@ -76,7 +86,12 @@ def _card(designs: Designs, design: Design) -> None:
         chart(spectrum_figure(design.prediction, design.spectrum, target=goal, height=230), name)
         colours_seen(design.spectrum)
     with st.container(horizontal=True, vertical_alignment="center"):
-        if st.button("Polish", key=f"polish {rank}", disabled=jobs.is_running(job), help="Improve it with the solver's own gradient."):
+        if st.button(
+            "Polish",
+            key=f"polish {rank}",
+            disabled=jobs.is_running(job),
+            help="Improve it with the solver's own gradient.",
+        ):
             _start_polish(designs, design, job)
         shape_downloads(name, shape)
         download("spectrum", f"{name}-spectrum.csv", lambda: spectrum_csv(design.spectrum), quiet=True)
@@ -88,15 +103,23 @@ def design_cards(designs: Designs) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.subheader(f"{len(designs)} verified design{'s' * (len(designs) > 1)}", anchor=False, width="stretch")
         help_text = f"Robustness is the error with every edge moved {EDGE_BIAS_NM} nm out or in, whichever is worse."
-        order = st.segmented_control("Rank by", ["match", "robustness"], default="match", required=True, help=help_text, **kept("rank"))
+        order = st.segmented_control(
+            "Rank by", ["match", "robustness"], default="match", required=True, help=help_text, **kept("rank")
+        )
         download("Report", "report.html", lambda: report_html(designs))
         download("Summary", "summary.csv", lambda: summary_csv(designs))
         gds_panel({f"Design {rank}": Shape(d.mask, d.stack) for rank, d in enumerate(designs, 1)})
     if designs.notes:
         st.info(as_plain_text(" ".join(designs.notes)))
     if isinstance(designs.target, colour.ColourTarget):
-        seen = colour.tristimulus(designs.target.wavelengths_nm, np.array([design.spectrum.values for design in designs]))
-        named = {f"Design {i + 1}, {CHANNELS[c]}": seen[i, c] for i in range(len(designs)) for c in channels_of(designs.target)}
+        seen = colour.tristimulus(
+            designs.target.wavelengths_nm, np.array([design.spectrum.values for design in designs])
+        )
+        named = {
+            f"Design {i + 1}, {CHANNELS[c]}": seen[i, c]
+            for i in range(len(designs))
+            for c in channels_of(designs.target)
+        }
         chart(chromaticity_figure(named, designs.target), "chromaticity")
     ranked = sorted(designs, key=lambda design: design.error if order == "match" else design.biased_error)
     for start in range(0, len(ranked), 2):

@@ -14,18 +14,28 @@ from linkedvae.optics.arrays import Array, BoolArray, FloatArray
 from linkedvae.optics.spectrum import Spectrum
 
 _WEB = Path(__file__).with_name("web")
-_STYLE = {"channels": style.CHANNEL_COLOURS, "lines": style.LINES, "silicon": style.SILICON, "air": style.AIR, "accent": style.ACCENT}
+_STYLE = {
+    "channels": style.CHANNEL_COLOURS,
+    "lines": style.LINES,
+    "silicon": style.SILICON,
+    "air": style.AIR,
+    "accent": style.ACCENT,
+}
 
 
 @cache
 def _component(name: str, draws: bool) -> Callable[..., Any]:
-    script, common, css = ((_WEB / file).read_text(encoding="utf-8") for file in (f"{name}.js", "common.js", "common.css"))
+    script, common, css = (
+        (_WEB / file).read_text(encoding="utf-8") for file in (f"{name}.js", "common.js", "common.css")
+    )
     if draws:
         return st.components.v2.component(name, js=common + script, css=css)
     return st.components.v2.component(name, js=script, html='<small style="opacity: 0.7"></small>')
 
 
-def mount(name: str, key: str, data: Any, event: str = "", handle: Callable[[Any], None] | None = None, *, draws: bool = True) -> None:
+def mount(
+    name: str, key: str, data: Any, event: str = "", handle: Callable[[Any], None] | None = None, *, draws: bool = True
+) -> None:
     """`handle` gets what the script sends under the name `event`, before the page runs."""
 
     def changed() -> None:
@@ -44,15 +54,38 @@ def _numbers(values: FloatArray) -> list[Any]:
     return np.where(np.isnan(values), np.array(None), values.astype(float).round(6)).tolist()  # type: ignore[no-any-return]
 
 
-def sketch(grid_nm: FloatArray, values: FloatArray, reach: FloatArray | None, edition: object, drawn: Callable[[FloatArray], None]) -> None:
+def sketch(
+    grid_nm: FloatArray,
+    values: FloatArray,
+    reach: FloatArray | None,
+    edition: object,
+    drawn: Callable[[FloatArray], None],
+) -> None:
     """The browser takes `values` only when `edition` changes."""
-    data = {"grid": grid_nm.tolist(), "values": _numbers(values), "reach": None if reach is None else _numbers(reach), "edition": edition}
+    data = {
+        "grid": grid_nm.tolist(),
+        "values": _numbers(values),
+        "reach": None if reach is None else _numbers(reach),
+        "edition": edition,
+    }
     mount("sketch", "sketch", data, "values", lambda rows: drawn(np.array(rows, float)))
 
 
 def paint(mask: BoolArray, aspect: float, edition: object, painted: Callable[[BoolArray], None]) -> None:
-    data = {"bits": as_text(np.packbits(mask)), "rows": mask.shape[0], "columns": mask.shape[1], "aspect": aspect, "edition": edition}
-    mount("paint", "paint", data, "pixels", lambda text: painted(np.frombuffer(text.encode(), "S1").reshape(mask.shape) == b"1"))
+    data = {
+        "bits": as_text(np.packbits(mask)),
+        "rows": mask.shape[0],
+        "columns": mask.shape[1],
+        "aspect": aspect,
+        "edition": edition,
+    }
+    mount(
+        "paint",
+        "paint",
+        data,
+        "pixels",
+        lambda text: painted(np.frombuffer(text.encode(), "S1").reshape(mask.shape) == b"1"),
+    )
 
 
 def player(
@@ -72,10 +105,21 @@ def player(
             "bits": as_text(np.packbits(mask)),
             "caption": captions[i],
             "colour": colours and colours[i],
-            "curves": [{"kind": kind, "values": s.values[i].round(3).tolist()} for kind, s in zip(kinds, spectra, strict=True)],
+            "curves": [
+                {"kind": kind, "values": s.values[i].round(3).tolist()} for kind, s in zip(kinds, spectra, strict=True)
+            ],
         }
         for i, mask in enumerate(masks)
     ]
-    note = "; ".join(f"{'dashed' if kind == 'prediction' else 'solid'}: {s.source}" for kind, s in zip(kinds, spectra, strict=True))
-    data = {"label": label, "frames": frames, "side": masks.shape[-1], "grid": spectra[0].wavelengths_nm.tolist(), "index": index, "note": note}
+    note = "; ".join(
+        f"{'dashed' if kind == 'prediction' else 'solid'}: {s.source}" for kind, s in zip(kinds, spectra, strict=True)
+    )
+    data = {
+        "label": label,
+        "frames": frames,
+        "side": masks.shape[-1],
+        "grid": spectra[0].wavelengths_nm.tolist(),
+        "index": index,
+        "note": note,
+    }
     mount("player", f"player {label}", data | path, "frame", lambda frame: moved(frame["index"]))

@@ -122,7 +122,9 @@ def _result(name: str, inputs: object, task: Callable[[Job], T], is_wanted: bool
 
 def on_request(label: str, name: str, inputs: object, task: Callable[[Job], T], *, primary: bool = False) -> T | None:
     """A button that starts `task`. Its result is returned for as long as `inputs` stay equal."""
-    is_pressed = st.button(label, key=f"start {name}", type="primary" if primary else "secondary", disabled=is_running(name))
+    is_pressed = st.button(
+        label, key=f"start {name}", type="primary" if primary else "secondary", disabled=is_running(name)
+    )
     return _result(name, inputs, task, is_pressed)
 
 

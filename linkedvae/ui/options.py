@@ -33,8 +33,12 @@ def design_options() -> dict[str, Any]:
     model, stack, (left, middle, right) = current_model(), design_stack(), st.columns([2, 3, 4])
     options: dict[str, Any] = {
         "n": left.number_input("Designs", 1, MAX_DESIGNS, 10, **kept("n")),
-        "min_feature_nm": middle.number_input("Min. feature (nm)", 0, 100_000, 30, 5, help="The narrowest width and gap.", **kept("feature")),
-        "effort": right.segmented_control("Effort", ["fast", "thorough"], default="fast", required=True, **kept("effort")),
+        "min_feature_nm": middle.number_input(
+            "Min. feature (nm)", 0, 100_000, 30, 5, help="The narrowest width and gap.", **kept("feature")
+        ),
+        "effort": right.segmented_control(
+            "Effort", ["fast", "thorough"], default="fast", required=True, **kept("effort")
+        ),
     }
     with st.expander("Shape rules and method"):
         left, right = st.columns(2)
@@ -43,7 +47,15 @@ def design_options() -> dict[str, Any]:
         classes = model.part("classes", lambda: np.unique(model.library.classes).tolist())
         options["classes"] = st.multiselect("Classes", classes, placeholder="any", **kept("classes"))
         options["seed"] = left.number_input("Seed", 0, 10**9, 0, **kept("seed"))
-        if right.selectbox("Method", ["search", "paper"], help="The paper's method decodes noisy latents, and obeys no rule.", **kept("method")) == "paper":
+        if (
+            right.selectbox(
+                "Method",
+                ["search", "paper"],
+                help="The paper's method decodes noisy latents, and obeys no rule.",
+                **kept("method"),
+            )
+            == "paper"
+        ):
             noise = st.slider("Latent noise", 0.0, 6.0, PAPER_NOISE, 0.2, **kept("noise"))
             options = {"n": options["n"], "seed": options["seed"], "method": "paper", "noise": noise}
     with st.expander("Stack"):

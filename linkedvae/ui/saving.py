@@ -60,7 +60,11 @@ def project_notices() -> None:
     if problem := st.session_state.get("saving_problem"):
         st.error(as_plain_text(problem))
     if work().designs and work().model != current_model().identity:
-        st.info(as_plain_text(f"These designs were made with the model {work().model}. New work uses {current_model().identity}."))
+        st.info(
+            as_plain_text(
+                f"These designs were made with the model {work().model}. New work uses {current_model().identity}."
+            )
+        )
 
 
 def project_menu() -> None:
@@ -73,8 +77,17 @@ def project_menu() -> None:
     is_changed = st.session_state.may_save and content != st.session_state.stored
     if is_changed:
         st.session_state.stored = None
-    mount("keeper", "keeper", {"project": base64.b64encode(content).decode() if is_changed else ""}, "found", _restore, draws=False)
+    mount(
+        "keeper",
+        "keeper",
+        {"project": base64.b64encode(content).decode() if is_changed else ""},
+        "found",
+        _restore,
+        draws=False,
+    )
     with st.popover("Project", icon=":material/folder:", width="content"):
         download("Save project", "project.linkedvae", lambda: content)
-        st.file_uploader("Open a project, in place of this one", type="linkedvae", key="project_file", on_change=_open_upload)
+        st.file_uploader(
+            "Open a project, in place of this one", type="linkedvae", key="project_file", on_change=_open_upload
+        )
         st.button("Clear", icon=":material/delete:", on_click=_clear, help="Delete all work from this browser.")

@@ -32,7 +32,11 @@ def shape_picker(label: str, key: str, default: str) -> Shape:
 
 def network_switch() -> str:
     help_text = "The linked VAE's spectrum is the paper's. The surrogate's is closer to the solver."
-    return NETWORKS[st.segmented_control("Predict with", list(NETWORKS), default="Surrogate", required=True, help=help_text, **kept("network"))]
+    return NETWORKS[
+        st.segmented_control(
+            "Predict with", list(NETWORKS), default="Surrogate", required=True, help=help_text, **kept("network")
+        )
+    ]
 
 
 def strip(masks: BoolArray | Sequence[BoolArray], captions: Sequence[str] | None = None, width: int = 84) -> None:
@@ -53,22 +57,38 @@ def _send(page: str, name: str, shape: Shape, spectrum: Spectrum | None) -> None
 
 def send_to(name: str, shape: Shape, key: str, here: str = "", spectrum: Spectrum | None = None) -> None:
     """One click to any other page. Design takes the shape's solved spectrum as its target."""
-    labels = {"explore": "Explore", "interpolate": "Interpolate", "sensitivity": "Sensitivity", "verify": "Verify", "design": "As target"}
+    labels = {
+        "explore": "Explore",
+        "interpolate": "Interpolate",
+        "sensitivity": "Sensitivity",
+        "verify": "Verify",
+        "design": "As target",
+    }
     with st.container(horizontal=True, gap="small"):
         for page, label in labels.items():
             if page != here:
-                st.button(f"{label} →", key=f"send {key} {page}", type="tertiary", on_click=_send, args=(page, name, shape, spectrum))
+                st.button(
+                    f"{label} →",
+                    key=f"send {key} {page}",
+                    type="tertiary",
+                    on_click=_send,
+                    args=(page, name, shape, spectrum),
+                )
 
 
 def shape_downloads(name: str, shape: Shape) -> None:
     for suffix in WRITABLE:
-        download(suffix, name + suffix, lambda suffix=suffix: shape_bytes(shape.mask, suffix, stack=shape.stack), quiet=True)  # type: ignore[misc]
+        download(
+            suffix, name + suffix, lambda suffix=suffix: shape_bytes(shape.mask, suffix, stack=shape.stack), quiet=True
+        )  # type: ignore[misc]
 
 
 def solver_button(label: str, masks: BoolArray) -> Spectrum | None:
     """The solver's spectra for these masks on the model's stack, once the visitor has asked for them."""
     light = light_on(current_model().stack, current_model().wavelengths_nm)
-    return jobs.on_request(label, label, np.packbits(masks).tobytes(), lambda job: solve(masks, light, progress=job.note_or_stop))
+    return jobs.on_request(
+        label, label, np.packbits(masks).tobytes(), lambda job: solve(masks, light, progress=job.note_or_stop)
+    )
 
 
 def note_if_foreign(*shapes: Shape) -> None:

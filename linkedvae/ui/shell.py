@@ -17,19 +17,27 @@ PAGES = {
 }
 _STYLE = """<style>
 .stMainBlockContainer { padding: 3.8rem 2.5rem 3rem; max-width: 110rem }
+[data-testid="stImage"] { gap: 0.35rem }
+[data-testid="stImage"] img { outline: 1px solid #8886; outline-offset: -1px }
 </style>"""
+# Without one of ours, the browser would fetch each page's icon from the internet.
+_ICON = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 8 8">
+<rect width="8" height="8" rx="1.5" fill="#0f8b8d"/><circle cx="4" cy="4" r="2" fill="none" stroke="white"/></svg>"""
 _running = threading.local()
 
 
 def _navigation() -> "st.Page":
-    pages = [st.Page(shipped("pages", f"{name}.py"), title=name.title(), icon=f":material/{icon}:") for name, icon in PAGES.items()]
+    pages = [
+        st.Page(shipped("pages", f"{name}.py"), title=name.title(), icon=f":material/{icon}:")
+        for name, icon in PAGES.items()
+    ]
     # The default page answers only to "/", so it is one that forwards, and /design keeps its own address.
     front = st.Page(lambda: st.switch_page(pages[0]), title="linkedvae", default=True, visibility="hidden")
     return st.navigation([front, *pages], position="top")
 
 
 def run() -> None:
-    st.set_page_config("linkedvae", layout="wide")
+    st.set_page_config("linkedvae", _ICON, layout="wide")
     _running.is_inside, page = True, _navigation()
     st.html(_STYLE)
     bar = st.container(horizontal=True, vertical_alignment="center")
@@ -50,7 +58,7 @@ def run() -> None:
 
 
 def begin(purpose: str) -> None:
-    """Every page starts with this. A deep link into a fresh server runs the page alone, so it starts again in the shell."""
+    """Starts every page. A deep link into a fresh server runs the page alone, so that is run again in the shell."""
     if not getattr(_running, "is_inside", False):
         _navigation()
         st.rerun()

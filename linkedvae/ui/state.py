@@ -98,10 +98,17 @@ def shelf() -> dict[str, Shape]:
 def shelve(name: str, shape: Shape) -> str:
     """Keep a shape, replacing none. Returns the name that it has."""
     shapes = work().shapes
-    same = (known for known, other in shapes.items() if other.stack == shape.stack and np.array_equal(other.mask, shape.mask))
+    same = (
+        known
+        for known, other in shapes.items()
+        if other.stack == shape.stack and np.array_equal(other.mask, shape.mask)
+    )
     if found := next(same, None):
         return found
-    stem, taken = re.sub(r"^[\s=+@-]+", "", name)[:60] or "Shape", shelf()  # A table's download must not hold a formula.
+    stem, taken = (
+        re.sub(r"^[\s=+@-]+", "", name)[:60] or "Shape",
+        shelf(),
+    )  # A table's download must not hold a formula.
     name = next(n for n in (stem, *(f"{stem} ({i})" for i in range(2, len(taken) + 3))) if n not in taken)
     shapes[name] = shape
     return name

@@ -53,23 +53,58 @@ def _preset() -> None:
     low, high = float(_grid()[0]), float(max(_grid()[-1], _grid()[0] + 10))
     span, first, second, third = high - low, *st.columns(3)
     name = first.selectbox("Filter", PRESETS, on_change=_asked, **kept("preset"))
-    side = first.segmented_control("In", list(_SIDES), default="Reflection", required=True, on_change=_asked, label_visibility="collapsed", **kept("side"))
+    side = first.segmented_control(
+        "In",
+        list(_SIDES),
+        default="Reflection",
+        required=True,
+        on_change=_asked,
+        label_visibility="collapsed",
+        **kept("side"),
+    )
     bands = []
     for prefix, share in (("", 0.55), ("Second ", 0.82))[: 2 if name in ("dual band", "polarised colour") else 1]:
-        centre = second.slider(f"{prefix}centre (nm)".capitalize(), low, high, round(low + share * span, 0), 1.0, "%g", on_change=_asked, **kept(f"{prefix}centre"))
-        width = third.slider(f"{prefix}width (nm)".capitalize(), 1.0, span, round(span / 6, 0), 1.0, "%g", on_change=_asked, **kept(f"{prefix}width"))
+        centre = second.slider(
+            f"{prefix}centre (nm)".capitalize(),
+            low,
+            high,
+            round(low + share * span, 0),
+            1.0,
+            "%g",
+            on_change=_asked,
+            **kept(f"{prefix}centre"),
+        )
+        width = third.slider(
+            f"{prefix}width (nm)".capitalize(),
+            1.0,
+            span,
+            round(span / 6, 0),
+            1.0,
+            "%g",
+            on_change=_asked,
+            **kept(f"{prefix}width"),
+        )
         bands.append(Band(centre, width))
-    levels = (first if len(bands) > 1 else second).slider("Low and high level", 0.0, 1.0, (0.05, 0.7), on_change=_asked, **kept("levels"))
+    levels = (first if len(bands) > 1 else second).slider(
+        "Low and high level", 0.0, 1.0, (0.05, 0.7), on_change=_asked, **kept("levels")
+    )
     if st.session_state.pop("apply_source", False):
         set_target(preset(name, _grid(), _SIDES[side], bands[0], bands[-1], *levels))
 
 
 def _colour() -> None:
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        side = _SIDES[st.segmented_control("In", list(_SIDES), default="Reflection", required=True, on_change=_asked, **kept("colour side"))]
+        side = _SIDES[
+            st.segmented_control(
+                "In", list(_SIDES), default="Reflection", required=True, on_change=_asked, **kept("colour side")
+            )
+        ]
         apart = st.toggle("s and p apart", on_change=_asked, **kept("apart"))
         defaults = {f"{side}s": "#3f9a4a", f"{side}p": "#b4502d"} if apart else {side: "#3f9a4a"}
-        colours = {name: st.color_picker(name, code, on_change=_asked, **kept(f"colour {name[1:]}")) for name, code in defaults.items()}
+        colours = {
+            name: st.color_picker(name, code, on_change=_asked, **kept(f"colour {name[1:]}"))
+            for name, code in defaults.items()
+        }
         saturated = st.toggle("Most saturated of this hue", on_change=_asked, **kept("saturated"))
     if st.session_state.pop("apply_source", False):
         set_target(ColourTarget(colours, saturated, _grid()))
@@ -101,7 +136,11 @@ def _file() -> None:
 def _typed() -> None:
     grid, (values, weights), (left, right) = _grid(), _table(), st.columns([3, 2])
     power = st.column_config.NumberColumn(min_value=0, max_value=1)
-    config = {"nm": st.column_config.NumberColumn(disabled=True), "weight": st.column_config.NumberColumn(min_value=0), **dict.fromkeys(CHANNELS, power)}
+    config = {
+        "nm": st.column_config.NumberColumn(disabled=True),
+        "weight": st.column_config.NumberColumn(min_value=0),
+        **dict.fromkeys(CHANNELS, power),
+    }
     columns = {"nm": grid, **dict(zip(CHANNELS, values.T, strict=True)), "weight": weights.max(axis=1)}
     key = f"table {hash((values.tobytes(), weights.tobytes()))}"
     edited = left.data_editor(columns, column_config=config, height=250, key=key, placeholder="open")
@@ -110,7 +149,10 @@ def _typed() -> None:
         changed = np.where(by_band == columns["weight"][:, None], weights, by_band)
         set_target(_from_table(np.array([edited[name] for name in CHANNELS], float).T, changed))
     with right.form("band", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
-        start, stop = (st.number_input(label, value=float(nm), format="%g") for label, nm in (("From (nm)", grid[0]), ("To (nm)", grid[-1])))
+        start, stop = (
+            st.number_input(label, value=float(nm), format="%g")
+            for label, nm in (("From (nm)", grid[0]), ("To (nm)", grid[-1]))
+        )
         weight = st.number_input("Weight", 0.0, 1000.0, 1.0, format="%g")
         step = st.number_input("Step (nm)", 0.1, 1e5, float(np.diff(grid).min(initial=1e5)), format="%g")
         if st.form_submit_button("Weight this band"):
@@ -127,9 +169,19 @@ def target_editor() -> None:
     canvas, sources = st.container(), {"Preset": _preset, "Colour": _colour, "File": _file, "Table and weights": _typed}
 
     def switched() -> None:
-        st.session_state.apply_source = recall("source") == "Colour" or (recall("source") == "Preset" and not isinstance(work().target, Target))
+        st.session_state.apply_source = recall("source") == "Colour" or (
+            recall("source") == "Preset" and not isinstance(work().target, Target)
+        )
 
-    source = st.segmented_control("Start from", list(sources), default="Preset", required=True, label_visibility="collapsed", on_change=switched, **kept("source"))
+    source = st.segmented_control(
+        "Start from",
+        list(sources),
+        default="Preset",
+        required=True,
+        label_visibility="collapsed",
+        on_change=switched,
+        **kept("source"),
+    )
     with friendly_errors():
         sources[source]()
     target, model = work().target, current_model()

@@ -29,20 +29,32 @@ def friendly_errors() -> Iterator[None]:
 
 
 def chart(figure: "go.Figure", key: str) -> None:
-    config = {"displaylogo": False, "modeBarButtons": [["toImage", "resetScale2d"]], "toImageButtonOptions": {"filename": key, "scale": 2}}
+    config = {
+        "displaylogo": False,
+        "modeBarButtons": [["toImage", "resetScale2d"]],
+        "toImageButtonOptions": {"filename": key, "scale": 2},
+    }
     st.plotly_chart(figure, key=f"chart {key}", config=config)
 
 
 def download(label: str, file_name: str, content: Callable[[], bytes | str], *, quiet: bool = False) -> None:
     """The content is made only on a click, in another thread."""
     kind: Any = "tertiary" if quiet else "secondary"
-    st.download_button(label, content, file_name, key=f"download {file_name}", on_click="ignore", icon=":material/download:", type=kind)
+    st.download_button(
+        label, content, file_name, key=f"download {file_name}", on_click="ignore", icon=":material/download:", type=kind
+    )
 
 
 def swatches(colours: dict[str, str]) -> str:
     """HTML, for names and colours of our own."""
-    chip = '<span style="display:inline-block;width:2em;height:1em;border-radius:3px;vertical-align:-.15em;outline:1px solid #8886;background:{}"></span>'
-    return " &nbsp; ".join(f'<span title="{code}" style="white-space:nowrap">{name} {chip.format(code)}</span>' for name, code in colours.items())
+    chip = (
+        '<span style="display:inline-block;width:2em;height:1em;border-radius:3px;'
+        'vertical-align:-.15em;outline:1px solid #8886;background:{}"></span>'
+    )
+    return " &nbsp; ".join(
+        f'<span title="{code}" style="white-space:nowrap">{name} {chip.format(code)}</span>'
+        for name, code in colours.items()
+    )
 
 
 def read_asking(read: Callable[..., T], key: str) -> T | None:

@@ -51,7 +51,9 @@ def _from_file(shape: Shape) -> None:
     file = st.file_uploader("A picture, .npy, .csv or .gds file", type=[suffix[1:] for suffix in READABLE])
     if file:
         upload, invert = Upload(file.name, file.getvalue()), st.toggle("Invert")
-        mask = read_asking(lambda **answers: _read(upload, file.file_id, shape.stack.period_nm, invert=invert, **answers), file.file_id)
+        mask = read_asking(
+            lambda **answers: _read(upload, file.file_id, shape.stack.period_nm, invert=invert, **answers), file.file_id
+        )
         if mask is not None:
             strip([mask], [f"The light part is silicon: {mask.mean():.0%} of the cell."], width=120)
             if is_new("uploaded shape", (file.file_id, mask.tobytes())):
@@ -62,7 +64,9 @@ def _typed(shape: Shape) -> None:
     with st.form(f"typed {hash(shape.mask.tobytes())}", border=False), friendly_errors():
         text = st.text_area("Rows of 0 and 1, with 1 for silicon", shape_bytes(shape.mask, ".csv").decode(), 160)
         if st.form_submit_button("Use these"):
-            _put("Typed", Shape(read_shape(Upload("the typed mask.csv", text.encode()), stack=shape.stack), shape.stack))
+            _put(
+                "Typed", Shape(read_shape(Upload("the typed mask.csv", text.encode()), stack=shape.stack), shape.stack)
+            )
 
 
 def workbench() -> Shape:
@@ -74,11 +78,16 @@ def workbench() -> Shape:
     aspect = shape.stack.period_nm[0] / shape.stack.period_nm[1]
     components.paint(shape.mask, aspect, (id(work()), st.session_state.bench_edition), _painted)
     with st.expander("New shape"):
-        for tab, source in zip(st.tabs(["From a file", "From a class", "Typed"]), (_from_file, _from_class, _typed), strict=True):
+        for tab, source in zip(
+            st.tabs(["From a file", "From a class", "Typed"]), (_from_file, _from_class, _typed), strict=True
+        ):
             with tab:
                 source(shape)
     with st.expander("Stack"):
         if stack := stack_editor(shape.stack, "verify stack"):
-            _put(recall("verify").partition(", on ")[0] + f", on {stack.period_nm[0]:g} nm {stack.pattern.name}", Shape(shape.mask, stack))
+            _put(
+                recall("verify").partition(", on ")[0] + f", on {stack.period_nm[0]:g} nm {stack.pattern.name}",
+                Shape(shape.mask, stack),
+            )
     st.caption(as_plain_text(str(shape.stack)))
     return shape

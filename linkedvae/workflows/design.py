@@ -65,14 +65,18 @@ def appraise(
                 drift=float(np.sqrt(((stressed - spectrum.values) ** 2).mean())),
                 smallest_feature_nm=(width, gap),
                 nearest_class=nearest_class(model, c.mask, rules.classes),
-                prediction=predict(c.mask, method=method, model=model) if model.applies_to(c.stack, goal.wavelengths_nm) else None,
+                prediction=predict(c.mask, method=method, model=model)
+                if model.applies_to(c.stack, goal.wavelengths_nm)
+                else None,
                 rules=rules,
             )
         )
     return sorted(designs, key=lambda design: design.error)
 
 
-def _as_the_paper(model: Model, goal: Goal, solves: int, noise: float, rng: Generator, progress: Progress) -> list[Candidate]:
+def _as_the_paper(
+    model: Model, goal: Goal, solves: int, noise: float, rng: Generator, progress: Progress
+) -> list[Candidate]:
     """Encode the target, add noise, decode, threshold and solve."""
     latents = seeds.target_latent(model, goal.on(model.wavelengths_nm)) + noise * rng.normal(size=(4 * solves, 8))
     masks = {fingerprint(mask, model.stack.is_square): mask for mask in model.vae.masks("spectrum", latents)}
@@ -110,21 +114,36 @@ def design(
     `noise` and `solves` belong to `method="paper"`, which obeys no fabrication rule. `found` is called with the
     best solved candidates so far, and they are the result if `stop` returns true.
     """
-    goal, n, rng, opened = checked_goal(target), count(n, "The number of designs", 1, MAX_DESIGNS), generator(seed), load_model(model)
+    goal, n, rng, opened = (
+        checked_goal(target),
+        count(n, "The number of designs", 1, MAX_DESIGNS),
+        generator(seed),
+        load_model(model),
+    )
     stack = light_on(stack or opened.stack, None).stack
     asked = Rules(min_feature_nm, symmetry, tone, classes, period_range_nm, thickness_range_nm)  # type: ignore[arg-type]
     if effort not in EFFORTS or method not in ("search", "paper"):
-        raise InputError(f"effort is 'fast' or 'thorough', and method 'search' or 'paper'; not {effort!r} and {method!r}.")
+        raise InputError(
+            f"effort is 'fast' or 'thorough', and method 'search' or 'paper'; not {effort!r} and {method!r}."
+        )
     refuse_if_forbidden(goal)
     grid, trained = goal.wavelengths_nm, opened.wavelengths_nm
     counted = grid[goal.weights.any(axis=1)] if isinstance(goal, Target) else grid.clip(420, 680)
     covered = trained.min() - 5 <= counted.min() and counted.max() <= trained.max() + 5 and np.ptp(counted) > 0
     has_model = stack == opened.stack and not asked.frees_stack and (covered or np.array_equal(grid, trained))
-    settings: dict[str, object] = {"method": method, "n": n, "seed": seed, "model": opened.identity, "stack": str(stack)}
+    settings: dict[str, object] = {
+        "method": method,
+        "n": n,
+        "seed": seed,
+        "model": opened.identity,
+        "stack": str(stack),
+    }
     pool.start()
     if method == "paper":
         if not has_model or asked != Rules(min_feature_nm) or effort != "fast":
-            raise InputError("method='paper' works only on the model's own stack and wavelengths, with no rules or effort.")
+            raise InputError(
+                "method='paper' works only on the model's own stack and wavelengths, with no rules or effort."
+            )
         rules, tries = Rules(0), count(n if solves is None else solves, "solves", n, 1000)
         candidates = _as_the_paper(opened, goal, tries, number(noise, "The noise", 0, 100), rng, progress)[:n]
         settings |= {"noise": noise, "solves": tries}

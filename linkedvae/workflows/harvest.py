@@ -49,7 +49,9 @@ def harvest(
         rules = Rules(6 * min(opened.stack.pixel_nm(library.masks_at(0).shape))).settled(goal, opened.stack)
         starts = seeds.from_library(library, goal, rules, 4 * _SEEDS)
         if starts := [starts[i] for i in rng.permutation(len(starts))[:_SEEDS]]:
-            ended += [(SEARCHED_CLASS, c.mask) for c in refine(opened.surrogate, starts, goal, rules, _STEPS, lambda: None)]
+            ended += [
+                (SEARCHED_CLASS, c.mask) for c in refine(opened.surrogate, starts, goal, rules, _STEPS, lambda: None)
+            ]
     stored = store.read_library(folder)
     new = list(build.new_shapes(ended, set(stored.keys.tolist()), opened.stack.is_square))
     start = sum(len(shard["keys"]) for shard in store.shards(folder, store.SEARCHED))

@@ -46,7 +46,9 @@ def _soft(masks: BoolArray) -> FloatArray:
 
 def _walk(model: Model, space: str, latents: FloatArray, masks: BoolArray, method: str) -> Walk:
     if checked_method(method) == "paper":
-        return Walk(space, latents, masks, Spectrum(model.wavelengths_nm, model.vae.spectra(space, latents), SOURCES[method]))
+        return Walk(
+            space, latents, masks, Spectrum(model.wavelengths_nm, model.vae.spectra(space, latents), SOURCES[method])
+        )
     return Walk(space, latents, masks, predict(masks, model=model))
 
 
@@ -72,10 +74,19 @@ def displace(cell: ArrayLike, offsets: FloatArray, space: str, method: str, mode
 
 
 def neighbours(
-    cell: ArrayLike, n: int = 7, sigma: float = 0.2, *, space: str = "shape", method: str = "surrogate", seed: int = 0, model: ModelLike = None
+    cell: ArrayLike,
+    n: int = 7,
+    sigma: float = 0.2,
+    *,
+    space: str = "shape",
+    method: str = "surrogate",
+    seed: int = 0,
+    model: ModelLike = None,
 ) -> Walk:
     """Random cells near one in a latent space."""
-    offsets = number(sigma, "sigma", 0, 100) * generator(seed).normal(size=(count(n, "The number of neighbours", 1, 1000), 8))
+    offsets = number(sigma, "sigma", 0, 100) * generator(seed).normal(
+        size=(count(n, "The number of neighbours", 1, 1000), 8)
+    )
     return displace(cell, offsets, space, method, load_model(model))
 
 

@@ -93,10 +93,15 @@ def physical_sweeps(
     disturbed = (
         lambda nm: (nominal, biased(cell, nm, pixel_nm)),
         lambda nm: (nominal, rounded(cell, nm, pixel_nm)),
-        lambda nm: (Problem(replace(light, stack=replace(stack, thickness_nm=max(stack.thickness_nm + nm, 0.01)))), cell),
+        lambda nm: (
+            Problem(replace(light, stack=replace(stack, thickness_nm=max(stack.thickness_nm + nm, 0.01)))),
+            cell,
+        ),
         lambda degrees: (Problem(replace(light, theta=np.radians(degrees))), cell),
     )
-    jobs = [job(level) for job, levels in zip(disturbed, PROCESS_ERRORS.values(), strict=True) for level in levels if level]
+    jobs = [
+        job(level) for job, levels in zip(disturbed, PROCESS_ERRORS.values(), strict=True) for level in levels if level
+    ]
     *others, undisturbed = solve_each([*jobs[::-1], (nominal, cell)], progress)  # Tilts are slowest, so they go first.
     sweeps = {}
     for name, levels in PROCESS_ERRORS.items():

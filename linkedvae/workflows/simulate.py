@@ -13,7 +13,7 @@ from linkedvae.optics.stack import Stack, wavelength_grid
 from linkedvae.progress import Progress, silent
 from linkedvae.shapes.masks import as_masks
 from linkedvae.solvers import adjoint, pool, s4
-from linkedvae.solvers.accuracy import accuracy_named
+from linkedvae.solvers.accuracy import S4_BASIS, accuracy_named
 from linkedvae.solvers.light import Light
 from linkedvae.solvers.rcwa import Problem
 
@@ -64,7 +64,7 @@ def simulate(
     theta_deg: float = 0,
     phi_deg: float = 0,
     solver: str = "built-in",
-    s4_basis: int = s4.PAPER_BASIS,
+    s4_basis: int = S4_BASIS,
     progress: Progress = silent,
 ) -> Spectrum:
     """The spectrum of a mask `(rows, columns)` or of a batch `(n, rows, columns)`.
@@ -88,7 +88,9 @@ def simulate(
     return Spectrum(light.wavelengths_nm, values, spectra[0].source)
 
 
-def gradient(mask: ArrayLike, target: Goal, *, stack: Stack | None = None, accuracy: str = "standard") -> adjoint.Gradient:
+def gradient(
+    mask: ArrayLike, target: Goal, *, stack: Stack | None = None, accuracy: str = "standard"
+) -> adjoint.Gradient:
     """The target's loss for this cell, and its gradient by the mask, the period and the thickness."""
     light = light_on(stack, target.wavelengths_nm)
     return adjoint.gradient(as_masks(mask, batch=False), target.loss, light.stack, light.wavelengths_nm, accuracy)

@@ -48,7 +48,7 @@ def train(
 ) -> Model:
     """Train both networks, on a GPU if TensorFlow finds one, and draw the maps.
 
-    A run that was stopped goes on from its last epoch. `start_from` is a model, or "shipped", whose weights to begin with.
+    A run that was stopped goes on from its last epoch. `start_from` is a model, or "shipped", to begin from.
     """
     out, shapes, rng = Path(out), read_library(Path(library)), generator(seed)
     epochs = [count(n, "The number of epochs", 0 if start_from else 1, 100_000) for n in (surrogate_epochs, vae_epochs)]
@@ -71,7 +71,9 @@ def train(
         vae.restored(earlier.vae.to_arrays(), whole=False)
     training = {"surrogate_epochs": epochs[0], "vae_epochs": epochs[1], "seed": seed, "shapes": len(shapes)}
     training_notes = training | {"started_from": earlier and earlier.manifest["training"]}
-    run = hashlib.sha256(shapes.keys.tobytes() + repr((training, earlier and earlier.identity)).encode()).hexdigest()[:12]
+    run = hashlib.sha256(shapes.keys.tobytes() + repr((training, earlier and earlier.identity)).encode()).hexdigest()[
+        :12
+    ]
     checkpoints, rate = out / "checkpoints", 1e-3 if earlier else 3e-3
     watched = split["validate" if len(split["validate"]) else "train"]
     plain, curved = watched[:_CHECKED], of_classes(shapes, watched)[:_CHECKED]
@@ -86,7 +88,9 @@ def train(
 
     members = of_classes(shapes, split["train"])
     schedules = Schedule(epochs[0], 256, rate, 0.05, True, seed), Schedule(epochs[1], 256, rate, 0.02, False, seed)
-    fit(surrogate, shapes, split["train"], schedules[0], checkpoints / f"surrogate-{run}.npz", progress, check_surrogate)
+    fit(
+        surrogate, shapes, split["train"], schedules[0], checkpoints / f"surrogate-{run}.npz", progress, check_surrogate
+    )
     fit(vae, shapes, members, schedules[1], checkpoints / f"vae-{run}.npz", progress, check_vae)
     vae.restored(vae.to_arrays())  # The maps must come from the weights as they are stored.
     sample = rng.permutation(members)[:_CHECKED]

@@ -37,9 +37,14 @@ def against_measurement(computed: Spectrum, measured: Target) -> list[Comparison
         known = ~np.isnan(values[:, index])
         if not known.any():
             continue
-        grid, pair = computed.wavelengths_nm[known], np.stack([values[known, index], computed.values[known, index]], axis=1)
+        grid, pair = (
+            computed.wavelengths_nm[known],
+            np.stack([values[known, index], computed.values[known, index]], axis=1),
+        )
         is_peak = np.median(pair[:, 0]) < (pair[:, 0].max() + pair[:, 0].min()) / 2
         seen, expected = grid[(pair if is_peak else -pair).argmax(axis=0)]
         delta = float(colour.difference(*colour.tristimulus(grid, pair))) if colour.spans_visible(grid) else None
-        comparisons.append(Comparison(name, float(abs(np.diff(pair)).mean()), "peak" if is_peak else "dip", seen - expected, delta))
+        comparisons.append(
+            Comparison(name, float(abs(np.diff(pair)).mean()), "peak" if is_peak else "dip", seen - expected, delta)
+        )
     return comparisons

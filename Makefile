@@ -1,0 +1,30 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint
+
+run: .venv/app
+	$(BIN)/linkedvae app
+
+# Browser tests use the Chromium on PATH, and otherwise Playwright's own.
+test: .venv/dev
+	command -v chromium || command -v chromium-browser || $(BIN)/playwright install chromium
+	$(BIN)/pytest -n 2 --dist loadfile
+
+lint: .venv/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+$(BIN)/uv:
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet uv
+
+.venv/app: requirements.txt pyproject.toml | $(BIN)/uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --editable .
+	touch $@
+
+.venv/dev: .venv/app
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --group dev
+	touch $@

@@ -1,0 +1,86 @@
+"""The solver beside S4 and fmmax, and the surrogate beside S4: `python -m benchmarks.solver [METAGRATING_FOLDER]`."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+
+import linkedvae as lv
+from benchmarks.measure import quickest, row, s4_seconds, timed, use_one_core
+from linkedvae.optics.stack import DEFAULT_WAVELENGTHS_NM as GRID
+from linkedvae.shapes.symmetry import find_symmetry
+from tests.support import REFERENCE_CELLS, converged_errors, reference
+
+CELLS = [reference(name, "s4")[0] for name in REFERENCE_CELLS]
+OTHERS = [lv.make_shape(name, 77) for name in lv.CLASSES]
+IS_PLAIN = np.array([not find_symmetry(mask).operations for mask in CELLS])
+
+
+def in_new_process(program):
+    preamble = "import linkedvae as lv; from benchmarks.solver import *; "
+    return float(subprocess.check_output([sys.executable, "-c", preamble + program]))
+
+
+def accuracy_rows(s4):
+    row("setting", "mean s", "no symmetry, s", "other cells, s", "× S4", "no symmetry, × S4", "MAE", "worst cell")
+    row("S4, 50 basis", s4.mean(), s4[IS_PLAIN].mean())
+    for accuracy in ("paper", "draft", "standard", "fine"):
+        repeats = 1 if accuracy == "fine" else 2
+        own = np.array([quickest(lv.simulate, mask, accuracy=accuracy, repeats=repeats) for mask in CELLS])
+        others = np.mean([timed(lv.simulate, mask, accuracy=accuracy)[0] for mask in OTHERS]) if repeats > 1 else ""
+        errors = converged_errors(lambda mask, accuracy=accuracy: lv.simulate(mask, accuracy=accuracy))
+        ratios = s4.mean() / own.mean(), s4[IS_PLAIN].mean() / own[IS_PLAIN].mean()
+        row(accuracy, own.mean(), own[IS_PLAIN].mean(), others, *ratios, errors.mean(), errors.max())
+        if accuracy == "standard":
+            standard = own, errors.mean()
+    return standard
+
+
+def fmmax_rows(own, wanted_mae):
+    """Its time does not depend on the cell, so one cell is timed."""
+    from benchmarks.peers import fmmax_solver
+
+    cells = [reference(name, "converged") for name in REFERENCE_CELLS]
+    row("fmmax terms", "MAE", "s", "standard is faster by", "with no symmetry")
+    for terms in (121, 140, 160, 195):
+        solve, orders = fmmax_solver(lv.Stack(), terms)
+        mae = np.mean([abs(solve(mask, GRID[at])[:, 0] - table[:, :4]).mean() for mask, at, table in cells])
+        seconds = timed(solve, CELLS[0], GRID)[0]
+        row(len(orders), float(mae), seconds, seconds / own.mean(), seconds / own[IS_PLAIN].mean())
+        if mae <= wanted_mae:
+            return
+
+
+def main():
+    batch = "lv.simulate(CELLS); print(quickest(lv.simulate, 3 * OTHERS, repeats=1))"
+    every_core = in_new_process(batch)
+    use_one_core()
+    row("a batch on every core, against one core", in_new_process(batch) / every_core)
+    peak = "import resource; list(map(lv.simulate, CELLS)); print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)"
+    row("peak memory of standard, MB", in_new_process(peak) / 1024)
+    s4 = s4_seconds()
+    own, mae = accuracy_rows(s4)
+    against_s4 = max(
+        abs(lv.simulate(m, accuracy="paper").values - reference(n, "s4")[2][:, :4]).max()
+        for m, n in zip(CELLS, REFERENCE_CELLS, strict=True)
+    )
+    row("paper against S4, worst point", against_s4)
+    alone = (np.array([lv.simulate(mask, wavelengths_nm=nm).values[0] for nm in GRID]) for mask in CELLS)
+    row(
+        "sweep against each wavelength alone, worst point",
+        max(abs(lv.simulate(m).values - a).max() for m, a in zip(CELLS, alone, strict=True)),
+    )
+    target = lv.Target(np.full((60, 4), 0.4))
+    row("gradient, in solves", sum(timed(lv.gradient, mask, target)[0] for mask in CELLS) / own.sum())
+    grating = lv.Stack((1370.7, 525), 325, 3.45, 1.45, lit_from="substrate")
+    for path in sorted(Path(sys.argv[1]).glob("*.csv")) if sys.argv[1:] else ():
+        seconds, solution = timed(lv.simulate, np.loadtxt(path, delimiter=",").T, stack=grating, wavelengths_nm=[1050])
+        row(f"metagrating {path.stem}: %, s", 100 * solution.order(1, 0).values[0, 3], seconds)
+    fmmax_rows(own, mae)
+    each = quickest(lv.predict, np.array(20 * OTHERS)) / (20 * len(OTHERS))
+    row("surrogate: ms a cell, × S4, MAE", 1e3 * each, f"{s4.mean() / each:.0f}", converged_errors(lv.predict).mean())
+
+
+if __name__ == "__main__":
+    main()

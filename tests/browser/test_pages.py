@@ -1,0 +1,176 @@
+"""Each page's job, by real pointer movements."""
+
+import re
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+import linkedvae as lv
+from linkedvae.documents.project import read_project
+from linkedvae.files.shapes import shape_bytes
+from linkedvae.files.source import Upload
+from tests.browser.harness import downloaded, pixels, press, settle, stroke, visit
+from tests.support import DATA
+
+
+def target_of(page):
+    return lv.read_target(Upload(*downloaded(page, "Target as CSV"))).values
+
+
+def test_a_sketch_arrives_as_the_right_numbers(page, server):
+    visit(page, server, "design")
+    sketch = page.get_by_label("Target spectrum")
+    left, right, bottom, top = map(float, sketch.get_attribute("data-frame").split(","))
+    box = sketch.bounding_box()
+
+    def at(nm, power):
+        return (left + (right - left) * (nm - 400) / 295) / box["width"], (bottom + (top - bottom) * power) / box[
+            "height"
+        ]
+
+    for name in ("Erase all", "T", "p"):
+        press(page, name)
+    stroke(page, sketch, at(499, 0.2), at(601, 0.8))
+    press(page, "Eraser")
+    stroke(page, sketch, at(539, 0.5), at(561, 0.5))
+    settle(page)
+    expected = np.full((60, 4), np.nan)
+    expected[20:41, 3] = np.interp(np.arange(500, 601, 5), (499, 601), (0.2, 0.8))
+    erased = expected.copy()
+    erased[28:33] = np.nan
+    np.testing.assert_allclose(target_of(page), erased, atol=0.01)
+    press(page, "Undo")
+    np.testing.assert_allclose(target_of(page), expected, atol=0.01)
+
+
+def test_design_gives_ten_verified_shapes_that_travel_and_are_saved(page, server):
+    visit(page, server, "design")
+    page.get_by_role("slider", name="Centre (nm)").press("ArrowRight")
+    settle(page)
+    target = lv.Target(target_of(page))
+    page.get_by_role("button", name="Design", exact=True).click()
+    expect(page.get_by_text("10 verified designs")).to_be_visible()
+    settle(page)
+    errors = [
+        float(text.split()[-1])
+        for text in page.get_by_text(re.compile(r"Design \d+ · solver MSE [\d.e-]+$")).all_inner_texts()
+    ]
+    mask = lv.read_shape(Upload(*downloaded(page, ".png")))
+    assert len(errors) >= 8  # A card that carries a flag reads differently.
+    assert page.get_by_role("button", name="Polish").count() == 10
+    assert errors[0] == pytest.approx(target.error(lv.simulate(mask).values), rel=0.01)
+    press(page, "Polish")
+    expect(page.get_by_text("Polishing took one design from")).to_be_visible()
+    press(page, "Verify →")
+    expect(page).to_have_url(re.compile("/verify$"))
+    sent = lv.read_shape(Upload(*downloaded(page, ".npy")))
+    page.get_by_role("button", name="Project").click()
+    project = read_project(Upload(*downloaded(page, "Save project")))
+    assert len(project.designs) == 10
+    np.testing.assert_array_equal(project.designs[0].mask, sent)
+
+
+def test_an_ambiguous_upload_is_asked_about_and_a_project_opens(page, server):
+    visit(page, server, "design")
+    press(page, "File", "radio")
+    page.locator("input[type=file]").first.set_input_files(DATA / "files" / "digitised.csv")
+    page.get_by_role("combobox", name="Which channel").click()
+    page.get_by_role("option", name="Tp", exact=True).click()
+    expect(page.get_by_text("120 rows cover")).to_be_visible()
+    settle(page)
+    np.testing.assert_allclose(
+        target_of(page), lv.read_target(DATA / "files" / "digitised.csv", "Tp").values, atol=1e-6
+    )
+    page.get_by_role("button", name="Project").click()
+    page.get_by_test_id("stPopoverBody").locator("input[type=file]").set_input_files(DATA / "v1" / "project.linkedvae")
+    expect(page.get_by_text("2 verified designs")).to_be_visible()
+    settle(page)
+
+
+def test_explore_links_its_maps(page, server):
+    visit(page, server, "explore")
+    expect(page.get_by_text("Its eight latents")).to_be_visible()
+    settle(page)
+    shapes, spectra, cell = (
+        page.get_by_label(name, exact=True) for name in ("Shape map", "Spectrum map", "Hovered shape")
+    )
+    before, unlit = pixels(cell), pixels(shapes)
+    stroke(page, spectra, (0.3, 0.3), (0.7, 0.3), (0.7, 0.7), (0.3, 0.7))
+    expect(page.get_by_text(re.compile(r"Lit on both maps: \d+ cells"))).to_be_visible()
+    assert pixels(shapes) != unlit
+    assert pixels(cell) != before
+    spectra.click()
+    expect(page.get_by_label("Open point")).to_have_value(re.compile(r"\d+"))
+    settle(page)
+    press(page, "Solve the neighbours")
+    expect(page.get_by_text("built-in solver (standard)").first).to_be_visible()
+
+
+def test_interpolation_follows_the_drag_before_release(page, server):
+    visit(page, server, "interpolate")
+    slider, cell, plot = (
+        page.get_by_label(name, exact=True) for name in ("Position along the path", "Shape", "Spectrum")
+    )
+    expect(slider).to_be_visible()
+    before = pixels(cell), pixels(plot)
+    stroke(page, slider, (0.01, 0.5), (0.5, 0.5), release=False)
+    assert pixels(cell) != before[0]
+    assert pixels(plot) != before[1]
+    page.mouse.up()
+    expect(page.get_by_label("Step", exact=True)).to_have_value("20")
+    press(page, "Solve every step")
+    press(page, "Stop")
+    expect(page.get_by_role("button", name="Solve every step")).to_be_enabled()
+
+
+def test_sensitivity_sweeps_both_ways(page, server):
+    visit(page, server, "sensitivity")
+    expect(page.get_by_text("σ = 1.8").first).to_be_visible()
+    press(page, "Solve the cleanroom errors")
+    rows = downloaded(page, "Errors")[1].decode().splitlines()
+    errors = {tuple(row.split(",")[:2]): float(row.split(",")[2]) for row in rows[1:]}
+    assert errors["edge bias (nm)", "10"] > errors["edge bias (nm)", "2"] > 1e-6 > errors["edge bias (nm)", "0"]
+
+
+def test_verify_solves_what_is_painted(page, server):
+    visit(page, server, "verify")
+    for name in ("Empty", "Mirrored"):
+        press(page, name)
+    stroke(page, page.get_by_label("Unit cell"), (0.25, 0.5), (0.5, 0.5))
+    settle(page)
+    mask = lv.read_shape(Upload(*downloaded(page, ".npy")))
+    assert mask[32, 16:48].all()
+    assert not mask[:26].any()
+    press(page, "Solve")
+    expect(page.get_by_text("The fine setting moves")).to_be_visible()
+    np.testing.assert_allclose(
+        lv.read_target(Upload(*downloaded(page, "Spectrum"))).values, lv.simulate(mask).values, atol=1e-5
+    )
+    press(page, "Run S4")
+    expect(page.get_by_text(re.compile("S4 is not installed|S4 and the built-in solver differ"))).to_be_visible()
+    assert b"SetRegionRectangle" in downloaded(page, "S4 script")[1]
+    page.get_by_text("New shape").click()
+    name = "**[a](b) <img src=x>.png"
+    page.locator("input[type=file]").first.set_input_files(
+        {"name": name, "mimeType": "image/png", "buffer": shape_bytes(~mask, ".png")}
+    )
+    expect(page.get_by_role("combobox", name="Shape")).to_have_value(name)
+    page.get_by_label("Tilt θ (°)").fill("10")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("There is no prediction")).to_be_visible()
+
+
+def test_the_lesson_runs(page, server):
+    visit(page, server, "learn")
+    stroke(page, page.get_by_label("Diameter"), (0.34, 0.5), (0.99, 0.5))
+    expect(page.get_by_text("272 nm across")).to_be_visible()
+    for step, shown in (
+        ("2. Four paths", "of the pixels differ"),
+        ("3. One spectrum, many shapes", "chosen"),
+        ("4. Why we verify", "prediction (surrogate)"),
+    ):
+        press(page, step, "radio")
+        expect(page.get_by_text(shown).first).to_be_visible()
+    press(page, "Ask the solver")
+    expect(page.get_by_text("The network's mean error")).to_be_visible()

@@ -1,0 +1,45 @@
+import ipaddress
+
+import psutil
+import pytest
+from playwright.sync_api import expect
+
+from linkedvae.ui.shell import PAGES
+from tests.browser.harness import free_port, pixels, serving, settle, stroke, visit, visitor
+
+
+@pytest.mark.parametrize("name", ["", *PAGES])
+def test_a_deep_link_into_a_fresh_server(page, name):
+    with serving() as server:
+        visit(page, server, name)
+        expect(page.get_by_role("heading", level=1)).to_have_text(name.title() or "Design")
+        expect(page.get_by_role("link", name="Learn")).to_be_visible()
+        assert page.get_by_text("Page not found").count() == page.get_by_test_id("stAlertContentError").count() == 0
+        listening = [link.laddr.ip for link in server.net_connections() if link.status == psutil.CONN_LISTEN]
+        assert all(ipaddress.ip_address(address).is_loopback for address in listening)
+
+
+def test_work_survives_a_restart_is_private_and_can_be_cleared(page, browser):
+    port, sketch = free_port(), page.get_by_label("Target spectrum")
+    with serving(port) as server:
+        visit(page, server, "design")
+        before = pixels(sketch)
+        stroke(page, sketch, (0.2, 0.3), (0.4, 0.5))
+        page.get_by_label("Designs", exact=True).fill("3")
+        page.keyboard.press("Enter")
+        settle(page)
+        expect(page.get_by_text("Saved in this browser.")).to_be_visible()
+        drawn = pixels(sketch)
+    with serving(port) as server:
+        visit(page, server, "design")
+        assert pixels(sketch) == drawn != before
+        expect(page.get_by_label("Designs", exact=True)).to_have_value("3")
+        stranger = visitor(browser)
+        visit(stranger, server, "design")
+        assert pixels(stranger.get_by_label("Target spectrum")) == before
+        stranger.context.close()
+        page.get_by_role("button", name="Project").click()
+        page.get_by_role("button", name="Clear").click()
+        settle(page)
+        visit(page, server, "design")
+        assert pixels(sketch) == before

@@ -1,0 +1,52 @@
+import numpy as np
+import pytest
+
+import linkedvae as lv
+from linkedvae.learning.model import load_model
+from linkedvae.learning.split import NEAR_PIXELS
+from linkedvae.optics.spectrum import swap_polarisations
+from linkedvae.shapes.similarity import near_any
+from tests.support import ROOT, converged_errors
+
+
+def test_the_library_is_large_distinct_and_true():
+    library = lv.load_library()
+    assert len(np.unique(library.keys)) == len(library) >= 50_000
+    assert set(library.classes) >= set(lv.CLASSES)
+    entries = np.linspace(0, len(library) - 1, 6).astype(int)
+    assert abs(lv.simulate(library.masks_at(entries)).values - library.spectra[entries]).max() < 0.01
+    assert sum(path.stat().st_size for folder in ("data", "models") for path in (ROOT / folder).rglob("*")) < 60e6
+
+
+def test_no_test_shape_is_near_a_training_shape():
+    model = load_model()
+    train, test = (model.library.masks_at(model.split[name]) for name in ("train", "test"))
+    assert not near_any(train, test[::5], NEAR_PIXELS).any()
+
+
+def test_the_networks_and_maps_are_good_enough():
+    found = lv.evaluate()
+    classes = found.rows["the VAE's classes"]
+    assert classes["shape → spectrum MAE"] <= 0.05
+    assert classes["shape → shape IoU"] >= 0.85
+    assert classes["spectrum → spectrum MAE"] <= 0.03
+    assert found.rows["all"]["surrogate MSE"] <= 1e-3
+    assert min(found.trustworthiness.values()) >= 0.95
+    assert converged_errors(lv.predict).mean() <= 0.025
+
+
+@pytest.mark.parametrize("name", ["free-form", "plus", "ring cavity"])
+def test_the_surrogate_has_the_symmetries_of_the_lattice(name):
+    mask = lv.make_shape(name, 4)
+    plain, shifted, mirrored, turned = lv.predict(
+        [mask, np.roll(mask, (5, 19), (0, 1)), mask[::-1], np.rot90(mask)]
+    ).values
+    for other in (shifted, mirrored, swap_polarisations(turned)):
+        np.testing.assert_allclose(other, plain, atol=1e-5)
+
+
+def test_a_prediction_says_that_it_is_one():
+    for method in ("surrogate", "paper"):
+        spectrum = lv.predict(np.kron(lv.make_shape("C"), np.ones((2, 2))), method=method)
+        assert spectrum.values.shape == (60, 4)
+        assert spectrum.source.startswith("prediction")
