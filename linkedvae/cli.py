@@ -79,12 +79,9 @@ def _grid(spec: str | None, default: "FloatArray") -> "FloatArray":
 def _setting(model: Path | None, stack: str | None, wavelengths: str | None) -> tuple["Stack", "FloatArray"]:
     """The stack and grid asked for, or else the model's."""
     from linkedvae.learning.model import load_model
-    from linkedvae.optics.stack import DEFAULT_WAVELENGTHS_NM
 
-    opened = load_model(model) if model else None
-    return _stack(stack, opened.stack if opened else lv.Stack()), _grid(
-        wavelengths, opened.wavelengths_nm if opened else DEFAULT_WAVELENGTHS_NM
-    )
+    opened = load_model(model)
+    return _stack(stack, opened.stack), _grid(wavelengths, opened.wavelengths_nm)
 
 
 @contextmanager

@@ -1,28 +1,38 @@
 """Sketch a target, and get verified designs."""
 
+from typing import Any
+
 import numpy as np
 import streamlit as st
 
+from linkedvae.learning.model import load_model
 from linkedvae.optics.goal import Goal
 from linkedvae.search.appraisal import Designs
 from linkedvae.ui import jobs, shell
 from linkedvae.ui.cards import design_cards
 from linkedvae.ui.options import design_options
 from linkedvae.ui.shapes import strip
-from linkedvae.ui.state import current_model, work
+from linkedvae.ui.state import work
 from linkedvae.ui.target import target_editor
 from linkedvae.ui.widgets import friendly_errors
 from linkedvae.workflows.design import design, refuse_if_forbidden
 from linkedvae.workflows.explore import nearest_shapes
 
 shell.begin("Draw the spectrum that you want. Whatever you leave blank does not count.")
-model, project = current_model(), work()
+model, project = load_model(), work()
 
 
 def show_nearest(target: Goal) -> None:
     masks, spectra = nearest_shapes(model, target, 5)
     st.caption(f"Nearest of {len(model.library):,} solved shapes, with their {target.error_name}")
     strip(masks, [f"{error:.2g}" for error in target.error(spectra)], width=72)
+
+
+def start_design(target: Goal, options: dict[str, Any]) -> None:
+    def search(job: jobs.Job) -> Designs:
+        return design(target, model=model, progress=job.note, found=job.show, stop=job.stopping.is_set, **options)
+
+    jobs.start("design", search, keep)
 
 
 def keep(designs: Designs) -> None:
@@ -43,13 +53,7 @@ with right:
         with friendly_errors():
             refuse_if_forbidden(target)
             if st.button("Design", type="primary", width="stretch", disabled=jobs.is_running("design")):
-                jobs.start(
-                    "design",
-                    lambda job: design(
-                        target, model=model, progress=job.note, found=job.show, stop=job.stopping.is_set, **options
-                    ),
-                    keep,
-                )
+                start_design(target, options)
     with st.container():
         jobs.watch("design")
 if project.designs:

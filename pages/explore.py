@@ -6,10 +6,11 @@ import streamlit as st
 from linkedvae.documents.project import Shape
 from linkedvae.figures.spectra import band_figure, spectrum_figure
 from linkedvae.learning.maps import METHODS, SPACES
+from linkedvae.learning.model import load_model
 from linkedvae.ui import shell
 from linkedvae.ui.atlas import COLOURINGS, atlas, map_classes
 from linkedvae.ui.shapes import chosen_name, network_switch, note_if_foreign, send_to, solver_button, strip
-from linkedvae.ui.state import current_model, kept, recall, remember, shelf
+from linkedvae.ui.state import kept, recall, remember, shelf
 from linkedvae.ui.widgets import chart
 from linkedvae.workflows.interpolate import displace, neighbours
 
@@ -17,7 +18,7 @@ shell.begin(
     "Hover to see a cell, and click to open it. Lasso part of one map to light the same cells on the other. ★ is "
     "your target, and numbers are your designs."
 )
-model = current_model()
+model = load_model()
 entries, was_loaded = model.maps.entries, model.has_loaded("vae")
 if recall("explore point") not in range(len(entries)):
     remember("explore point", None)

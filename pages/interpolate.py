@@ -6,11 +6,12 @@ import streamlit as st
 from linkedvae.documents.project import Shape
 from linkedvae.files.spectra import batch_csv
 from linkedvae.learning.maps import SPACES
+from linkedvae.learning.model import load_model
 from linkedvae.optics.arrays import BoolArray
 from linkedvae.optics.goal import Goal
 from linkedvae.ui import components, shell
 from linkedvae.ui.shapes import chosen_name, network_switch, note_if_foreign, send_to, solver_button, strip
-from linkedvae.ui.state import current_model, kept, recall, remember, shelf, work
+from linkedvae.ui.state import kept, recall, remember, shelf, work
 from linkedvae.ui.widgets import download
 from linkedvae.workflows.interpolate import interpolate
 
@@ -19,7 +20,7 @@ STEPS = 41
 shell.begin(
     "Drag along the straight line between two points of a latent space. Its ends are exactly the shapes that you chose."
 )
-model, project = current_model(), work()
+model, project = load_model(), work()
 spectra = {
     name: target
     for name, target in (("Your target's spectrum", project.target), ("Your measured spectrum", project.measured))

@@ -5,12 +5,13 @@ import streamlit as st
 
 from linkedvae.documents.project import Shape
 from linkedvae.figures.spectra import band_figure, spectrum_figure
+from linkedvae.learning.model import load_model
 from linkedvae.optics import colour
 from linkedvae.optics.spectrum import Spectrum
 from linkedvae.shapes.classes import PAPER_CLASSES, make_shape
 from linkedvae.ui import components, shell
 from linkedvae.ui.shapes import send_to, solver_button, strip
-from linkedvae.ui.state import current_model, kept, recall, remember
+from linkedvae.ui.state import kept, recall, remember
 from linkedvae.ui.widgets import chart
 from linkedvae.workflows import lesson
 from linkedvae.workflows.explore import reflected_colours
@@ -18,7 +19,7 @@ from linkedvae.workflows.predict import predict
 from linkedvae.workflows.simulate import light_on, solve
 
 shell.begin("Four experiments in ten minutes. Every curve is computed, by the solver or by a network, and says which.")
-model = current_model()
+model = load_model()
 
 
 def example() -> tuple[np.ndarray, Spectrum]:

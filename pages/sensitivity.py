@@ -7,14 +7,15 @@ from linkedvae.documents.project import Shape
 from linkedvae.figures.spectra import band_figure
 from linkedvae.figures.sweeps import noise_figure, process_figure
 from linkedvae.files.spectra import csv_bytes
+from linkedvae.learning.model import load_model
 from linkedvae.ui import jobs, shell
 from linkedvae.ui.shapes import network_switch, note_if_foreign, send_to, shape_picker, strip
-from linkedvae.ui.state import current_model, kept, recall, shelf, work
+from linkedvae.ui.state import kept, recall, shelf, work
 from linkedvae.ui.widgets import chart, download
 from linkedvae.workflows.sensitivity import NOISE_LEVELS, LatentSweep, latent_sweep, physical_sweeps
 
 shell.begin("How far does the spectrum move when the shape is not quite what you drew?")
-model, project = current_model(), work()
+model, project = load_model(), work()
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     shape = shape_picker("Shape", "sensitivity", "Design 1" if project.designs else "Example: plus")

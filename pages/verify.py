@@ -1,16 +1,19 @@
 """One cell under the solver, beside its prediction, S4 and a measurement."""
 
+from functools import partial
+
 import numpy as np
 import streamlit as st
 
 from linkedvae.figures.spectra import difference_figure, loss_figure, phase_figure, spectrum_figure
 from linkedvae.files.spectra import spectrum_csv
+from linkedvae.learning.model import load_model
 from linkedvae.optics.stack import spaced_grid
 from linkedvae.solvers import s4
 from linkedvae.ui import jobs, shell
 from linkedvae.ui.cards import colours_seen, gds_panel
 from linkedvae.ui.shapes import send_to, shape_downloads
-from linkedvae.ui.state import current_model, kept, recall, work
+from linkedvae.ui.state import kept, recall, work
 from linkedvae.ui.target import upload_spectrum
 from linkedvae.ui.widgets import as_plain_text, chart, download
 from linkedvae.ui.workbench import workbench
@@ -19,7 +22,7 @@ from linkedvae.workflows.simulate import light_on, solve
 from linkedvae.workflows.verify import against_measurement, against_s4
 
 shell.begin("Paint a cell or bring one, and ask Maxwell's equations.")
-model, project, (left, right) = current_model(), work(), st.columns([1, 2.3], gap="large")
+model, project, (left, right) = load_model(), work(), st.columns([1, 2.3], gap="large")
 with left:
     shape = workbench()
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -53,13 +56,15 @@ with right:
         )
         download("S4 script", "solve_with_s4.py", lambda: s4.script(shape.mask, light))
         if solved:
-            download("Spectrum", "spectrum.csv", lambda: spectrum_csv(solved))
+            download("Spectrum", "spectrum.csv", partial(spectrum_csv, solved))
 
     applies = shape.stack == model.stack and not theta and not phi
     with st.spinner("Loading the networks"):
         predicted = predict(shape.mask, model=model) if applies else None
     chart(
-        spectrum_figure(predicted, solved, points=project.measured and ("measured", project.measured), height=380),
+        spectrum_figure(
+            predicted, solved, points=("measured", project.measured) if project.measured else None, height=380
+        ),
         "spectrum",
     )
     if not applies:
@@ -78,7 +83,7 @@ with right:
     if checked:
         own, real, converged = checked
         st.subheader("At the paper's setting", anchor=False)
-        chart(spectrum_figure(own, points=real and (real.source, real)), "s4")
+        chart(spectrum_figure(own, points=(real.source, real) if real else None), "s4")
         if real:
             chart(difference_figure(real, own), "s4-difference")
             st.caption(f"S4 and the built-in solver differ by {abs(real.values - own.values).max():.1e} at most.")

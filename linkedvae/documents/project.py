@@ -41,7 +41,7 @@ class Project:
 
 
 def _text(array: Array, dtype: str) -> str:
-    return base64.b64encode(np.ascontiguousarray(array, dtype)).decode()
+    return base64.b64encode(array.astype(dtype).tobytes()).decode()
 
 
 def _array(text: str, dtype: str) -> Array:

@@ -43,7 +43,7 @@ def figure(traces: list[dict[str, object]], x: str, y: str, height: int, **layou
 
 
 def rounded(values: np.ndarray) -> list[float]:
-    return np.round(np.asarray(values, float), 5).tolist()  # type: ignore[no-any-return]
+    return np.round(np.asarray(values, float), 5).tolist()
 
 
 def kind_of(spectrum: Spectrum) -> str:

@@ -123,9 +123,9 @@ def _vertices(cell: gdstk.Cell, known: dict[str, float]) -> float:
 
 def _unit_cell(name: str, library: gdstk.Library, wanted: str | None) -> tuple[gdstk.Cell, tuple[float, float] | None]:
     """The cell that repeats, and its pitch if an array gives it."""
-    cells = {cell.name: cell for cell in library.cells if cell.polygons or cell.paths or cell.references}
-    arrays = [r for cell in cells.values() for r in cell.references if r.repetition.size > 1 and r.repetition.spacing]
-    pitches = {r.cell_name: r.repetition.spacing for r in arrays if all(r.repetition.spacing) and r.cell_name in cells}
+    cells = {c.name: c for c in library.cells if isinstance(c, gdstk.Cell) and (c.polygons or c.paths or c.references)}
+    arrays = [r for cell in cells.values() for r in cell.references if r.repetition.size > 1 and r.cell_name in cells]
+    pitches = {r.cell_name: pitch for r in arrays if (pitch := r.repetition.spacing) and all(pitch)}
     outlined = [title for title, cell in cells.items() if any(p.layer == OUTLINE_LAYER for p in cell.polygons)]
     found = outlined or list(pitches) or [cell.name for cell in library.top_level() if cell.name in cells]
     if not found:
@@ -159,7 +159,7 @@ def _rasterise(file: Upload, stack: Stack, shape: tuple[int, int], cell: str | N
         )
     x, y = ((low + high)[i] / 2 + ((np.arange(n) + 0.5) / n - 0.5) * period[i] for i, n in enumerate(shape[::-1]))
     centres = np.stack(np.meshgrid(x, y[::-1]), axis=-1).reshape(-1, 2)
-    inside = np.reshape(gdstk.inside(centres, drawn), shape)
+    inside = np.array(gdstk.inside(centres.tolist(), drawn)).reshape(shape)
     return ~inside if outline and outline.datatype == TONES.index("etched") else inside
 
 

@@ -106,7 +106,8 @@ def _channels(table: Table, others: list[Column], channel: str | None, column: s
     headings = [(other, _heading(table, other)) for other in others]
     if not any(heading.quantity in ("R", "T") for _, heading in headings):
         headings = [(o, replace(h, quantity="T") if h.quantity == "absorbance" else h) for o, h in headings]
-    asked, found = channel_indices(channel) if channel is not None else range(4), {}
+    asked = channel_indices(channel) if channel is not None else range(4)
+    found: dict[int, Column] = {}
     for index in asked:
         claims = [
             (o, h)
@@ -230,7 +231,8 @@ def read_material(source: Source, unit: str | None = None) -> Material:
     if any(re.search(r"(?i)eps|ε|permittivity|^e[12]", column.name) for column in constants):
         raise FileError(f"{file.name} holds a permittivity. Give n and k.")
     wavelengths, _ = _wavelengths(table, axis, unit, np.array([200.0, 20_000]))
-    return Material.from_table(wavelengths, *map(table.values, constants), name=re.split(r"[/\\]", file.name)[-1])
+    n, *k = map(table.values, constants)
+    return Material.from_table(wavelengths, n, k[0] if k else 0, name=re.split(r"[/\\]", file.name)[-1])
 
 
 def csv_bytes(header: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:

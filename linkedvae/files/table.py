@@ -78,8 +78,8 @@ def _body(name: str, rows: list[Row]) -> tuple[list[int], list[int]]:
 def find_table(name: str, sheet: Sheet) -> Table:
     body, used = _body(name, sheet.rows)
     above = [i for i in range(body[0] - 1, -1, -1) if any(cell.strip("-=_ ") for cell in sheet.rows[i])][:200]
-    width, headers = used[-1] + 1, []
-    widest = max(len(sheet.rows[i]) for i in body)
+    width, widest = used[-1] + 1, max(len(sheet.rows[i]) for i in body)
+    headers: list[Row] = []
     for i in above[:3]:
         fits = (cells for cells in sheet.spellings(i) if width <= len(cells) and not any(cells[widest:]))
         header = next(fits, None if sheet.lines else sheet.rows[i] + [""] * width)

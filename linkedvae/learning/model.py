@@ -4,6 +4,7 @@ Opening one is quick. Each part loads on first use, and TensorFlow only with a n
 """
 
 import hashlib
+import os
 import threading
 from collections.abc import Callable
 from functools import lru_cache
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from linkedvae.learning.vae import LinkedVAE
 
 T = TypeVar("T")
+SHIPPED = storage.shipped("models", "default")
 PARTS = ("surrogate", "vae", "maps", "split")
 
 
@@ -108,10 +110,13 @@ _opening = threading.Lock()
 
 
 def load_model(model: ModelLike = None) -> Model:
-    """The model in a folder, or the shipped one. It is opened once a process, and again if it is retrained."""
+    """The model in a folder, else the one that LINKEDVAE_MODEL names, else the shipped one.
+
+    It is opened once a process, and again if it is retrained.
+    """
     if isinstance(model, Model):
         return model
-    folder = Path(storage.shipped("models", "default") if model is None else model).resolve()
+    folder = Path(model or os.environ.get("LINKEDVAE_MODEL") or SHIPPED).resolve()
     manifest = folder / "model.json"
     with _opening:
         return _open(folder, manifest.stat().st_mtime_ns if manifest.is_file() else 0)

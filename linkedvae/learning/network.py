@@ -60,7 +60,7 @@ def compiled(model: keras.Model) -> Callable[[Any], tf.Tensor]:
     """Traced once, for any batch size."""
     return tf.function(
         model.call, input_signature=[tf.TensorSpec(model.input_shape)], autograph=False
-    ).get_concrete_function()  # type: ignore[no-any-return]
+    ).get_concrete_function()
 
 
 def in_chunks(function: Callable[[Any], tf.Tensor], inputs: Array) -> FloatArray:

@@ -94,7 +94,7 @@ def _purest(xyz: FloatArray) -> FloatArray:
     """The pure colour or purple of the same hue."""
     locus = spectral_locus()[1]
     ends = locus[[0, -1]] / locus[[0, -1]].sum(axis=1, keepdims=True)
-    rim = np.concatenate([locus, np.linspace(*ends, 100)])
+    rim = np.concatenate([locus, np.linspace(ends[0], ends[1], 100)])
     hue, around = (_uniform(colours) - _uniform(_WHITE) for colours in (xyz + 1e-9 * _WHITE, rim))
     if np.hypot(*hue) < 0.005:
         raise InputError("Grey has no hue to saturate. Pick a colour.")

@@ -68,7 +68,7 @@ class Material:
         outside = wavelengths[(wavelengths < low) | (wavelengths > high)]
         if outside.size:
             raise InputError(f"{self.name} was measured from {low:g} to {high:g} nm, not at {outside[0]:g} nm.")
-        return np.interp(wavelengths, self.wavelengths_nm, self.index) ** 2
+        return np.asarray(np.interp(wavelengths, self.wavelengths_nm, self.index), complex) ** 2
 
     def to_json(self) -> Json | str:
         """The name of a cited material, and the whole table of any other."""

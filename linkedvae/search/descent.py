@@ -82,7 +82,7 @@ class Descent:
         direction = self._smoothed(direction)
         if self._history:
             _, change, curvature = self._history[-1]
-            direction *= curvature / max(change @ self._smoothed(change), 1e-300)
+            direction *= curvature / max(float(change @ self._smoothed(change)), 1e-300)
         for (step, change, curvature), share in zip(self._history, reversed(shares), strict=True):
             direction += (share - change @ direction / curvature) * step
         return direction

@@ -104,7 +104,8 @@ def from_library(library: Library, goal: Goal, rules: Rules, wanted: int) -> lis
 
 def target_latent(model: Model, goal: Goal) -> FloatArray:
     """The goal in the spectrum latent space. What it leaves open is taken from the library's best match."""
-    _, (values,) = oriented(model.library, *(ranking[:1] for ranking in ranked_entries(model.library, goal)))
+    entries, transposed = ranked_entries(model.library, goal)
+    _, (values,) = oriented(model.library, entries[:1], transposed[:1])
     if isinstance(goal, Target):
         values = np.where(goal.weights > 0, goal.values, values)
     return model.vae.encode("spectrum", values[None])[0]

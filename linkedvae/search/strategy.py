@@ -93,8 +93,9 @@ class Search:
             decoded = seeds.from_vae(model, guide, self.rules, 16, self.rng) + seeds.fresh(
                 model.stack, self.rules, count - len(active), self.rng
             )
-            errors = guide.error(model.surrogate.predict(np.array([c.mask for c in decoded]))) if decoded else []
-            decoded = [replace(c, error=float(error)) for c, error in zip(decoded, errors, strict=True)]
+            if decoded:
+                errors = guide.error(model.surrogate.predict(np.array([c.mask for c in decoded])))
+                decoded = [replace(c, error=float(error)) for c, error in zip(decoded, errors, strict=True)]
             active += distinct(decoded, max(2, count - len(active)))
         for steps, spare in effort.rounds:
             if not active:

@@ -66,7 +66,8 @@ def too_narrow(masks: BoolArray, width_px: int) -> BoolArray:
 
 def is_buildable(masks: BoolArray, width_px: int) -> BoolArray:
     """Whether each mask has both phases, with no width or gap under `width_px`."""
-    return ~too_narrow(masks, width_px).any(axis=(-2, -1)) & masks.any(axis=(-2, -1)) & ~masks.all(axis=(-2, -1))
+    fill = masks.mean(axis=(-2, -1))
+    return np.logical_and(~too_narrow(masks, width_px).any(axis=(-2, -1)), (fill > 0) & (fill < 1))
 
 
 def smallest_features_px(mask: BoolArray) -> tuple[int, int]:

@@ -19,7 +19,7 @@ class Convolution:
     def __init__(self, orders: IntArray, shape: tuple[int, ...], centre: tuple[float, float]) -> None:
         """`centre` is the origin of phase, as fractions of the period along x and y."""
 
-        def transform(axis: int, pixels: int, direction: int) -> ComplexArray:
+        def transform(axis: int, pixels: int, direction: int) -> Array:
             steps = np.arange(-reach[axis], reach[axis] + 1)[:, None]
             positions = direction * ((np.arange(pixels) + 0.5) / pixels - 0.5) - centre[axis]
             return np.sinc(steps / pixels) / pixels * np.exp(-2j * np.pi * steps * positions)
@@ -65,7 +65,7 @@ class NormalField:
     def values(self) -> ComplexArray:
         return self._doubled / self._length
 
-    def backward(self, by_values: ComplexArray) -> FloatArray:
+    def backward(self, by_values: Array) -> FloatArray:
         """The gradient by the mask, given those by the real and imaginary parts of `values` as one number."""
         by_doubled = (by_values - self.values * (by_values.conj() * self.values).real) / self._length
         by_gradient = 2 * self._gradient.conj() * fft.ifft2(fft.fft2(by_doubled) * self._spread)

@@ -14,7 +14,8 @@ import loky
 
 from linkedvae.errors import SolverError
 
-T, R = TypeVar("T"), TypeVar("R")
+T = TypeVar("T")
+R = TypeVar("R")
 # One BLAS thread each; and glibc keeps freed matrices for reuse, since mapping them afresh costs a third of a solve.
 WORKER_ENVIRONMENT = {
     **dict.fromkeys(("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"),

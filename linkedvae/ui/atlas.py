@@ -7,11 +7,12 @@ from plotly import colors
 
 from linkedvae.figures.style import CATEGORIES
 from linkedvae.learning.maps import METHODS, SPACES
-from linkedvae.learning.model import Model
+from linkedvae.learning.model import Model, load_model
 from linkedvae.optics import colour
 from linkedvae.optics.arrays import Array, FloatArray
+from linkedvae.optics.goal import Goal
 from linkedvae.ui.components import as_text, mount
-from linkedvae.ui.state import current_model, remember, work
+from linkedvae.ui.state import remember, work
 from linkedvae.workflows.explore import reflected_colours, resonance_nm
 from linkedvae.workflows.interpolate import latent_of
 
@@ -63,10 +64,11 @@ def _shades(model: Model, colouring: str) -> tuple[Array, Legend]:
 
 @st.cache_data(max_entries=8, scope="session", show_spinner="Placing your work on the maps")
 def _markers(method: str, version: object) -> list[dict[str, object]]:
-    model, project = current_model(), work()
-    cells = {str(rank): d.mask for rank, d in enumerate(project.designs or (), 1) if d.stack == model.stack}
-    has_target = project.target and np.array_equal(project.target.wavelengths_nm, model.wavelengths_nm)
-    labelled = [*reversed(cells.items()), *([("★", project.target)] if has_target else [])]
+    model, project = load_model(), work()
+    ranked = reversed(list(enumerate(project.designs or (), 1)))  # The best is drawn last, on top.
+    labelled: list[tuple[str, Array | Goal]] = [(str(rank), d.mask) for rank, d in ranked if d.stack == model.stack]
+    if project.target and np.array_equal(project.target.wavelengths_nm, model.wavelengths_nm):
+        labelled.append(("★", project.target))
     return [
         {
             "label": label,
@@ -79,7 +81,7 @@ def _markers(method: str, version: object) -> list[dict[str, object]]:
 
 
 def atlas(method: str, colouring: str, alone: list[str], opened: int | None) -> None:
-    model, project = current_model(), work()
+    model, project = load_model(), work()
     (names, kinds), (shades, legend) = (
         map_classes(model),
         model.part(f"shades {colouring}", lambda: _shades(model, colouring)),

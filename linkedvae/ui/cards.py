@@ -11,12 +11,13 @@ from linkedvae.figures.spectra import channels_of, chromaticity_figure, spectrum
 from linkedvae.files.gds import TONES, Layout
 from linkedvae.files.shapes import shape_bytes
 from linkedvae.files.spectra import spectrum_csv
+from linkedvae.learning.model import load_model
 from linkedvae.optics import colour
 from linkedvae.optics.spectrum import CHANNELS, Spectrum
 from linkedvae.search.appraisal import EDGE_BIAS_NM, Design, Designs
 from linkedvae.ui import jobs
 from linkedvae.ui.shapes import send_to, shape_downloads
-from linkedvae.ui.state import current_model, kept, work
+from linkedvae.ui.state import kept, work
 from linkedvae.ui.widgets import as_plain_text, chart, download, friendly_errors, swatches
 from linkedvae.workflows.design import polish
 
@@ -58,7 +59,7 @@ def _start_polish(designs: Designs, design: Design, name: str) -> None:
             designs.notes[:] = [f"Polishing took one design from {design.error:.3g} to {better.error:.3g}."]
             designs.settings["polished"] = True
 
-    model = current_model()
+    model = load_model()
     jobs.start(
         name,
         lambda job: polish(design, designs.target, model=model, progress=job.note, stop=job.stopping.is_set),
@@ -79,7 +80,7 @@ def _card(designs: Designs, design: Design) -> None:
             f"Width ≥ {width:.0f} nm, gap ≥ {gap:.0f} nm",
             f"With ±{EDGE_BIAS_NM} nm bias: {design.biased_error:.3g}",
         ]
-        if design.stack != current_model().stack:
+        if design.stack != load_model().stack:
             facts.append(f"Period {design.stack.period_nm[0]:g} nm, {design.stack.thickness_nm:g} nm thick")
         st.caption("  \n".join(facts))
     with right:

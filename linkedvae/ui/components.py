@@ -47,11 +47,11 @@ def mount(
 
 
 def as_text(array: Array) -> str:
-    return base64.b64encode(np.ascontiguousarray(array)).decode()
+    return base64.b64encode(array.tobytes()).decode()
 
 
 def _numbers(values: FloatArray) -> list[Any]:
-    return np.where(np.isnan(values), np.array(None), values.astype(float).round(6)).tolist()  # type: ignore[no-any-return]
+    return np.where(np.isnan(values), np.array(None), values.astype(float).round(6)).tolist()
 
 
 def sketch(

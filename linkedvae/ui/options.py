@@ -5,17 +5,18 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
+from linkedvae.learning.model import load_model
 from linkedvae.optics.stack import Stack
 from linkedvae.search.rules import TONES
 from linkedvae.shapes.symmetry import SYMMETRIES
 from linkedvae.ui.stacks import stack_editor
-from linkedvae.ui.state import current_model, kept, recall, remember
+from linkedvae.ui.state import kept, recall, remember
 from linkedvae.ui.widgets import as_plain_text
 from linkedvae.workflows.design import MAX_DESIGNS, PAPER_NOISE
 
 
 def design_stack() -> Stack:
-    return Stack(**recall("stack")) if recall("stack") else current_model().stack
+    return Stack(**recall("stack")) if recall("stack") else load_model().stack
 
 
 def _free_range(name: str, value: float, shares: tuple[float, float]) -> tuple[float, float] | None:
@@ -30,7 +31,7 @@ def _free_range(name: str, value: float, shares: tuple[float, float]) -> tuple[f
 
 def design_options() -> dict[str, Any]:
     """The keywords of `design`."""
-    model, stack, (left, middle, right) = current_model(), design_stack(), st.columns([2, 3, 4])
+    model, stack, (left, middle, right) = load_model(), design_stack(), st.columns([2, 3, 4])
     options: dict[str, Any] = {
         "n": left.number_input("Designs", 1, MAX_DESIGNS, 10, **kept("n")),
         "min_feature_nm": middle.number_input(

@@ -8,9 +8,10 @@ import streamlit as st
 from linkedvae.documents.project import project_bytes, read_project
 from linkedvae.errors import LinkedVAEError
 from linkedvae.files.source import Upload
+from linkedvae.learning.model import load_model
 from linkedvae.ui import jobs
 from linkedvae.ui.components import mount
-from linkedvae.ui.state import KEPT, current_model, new_project, open_project, work
+from linkedvae.ui.state import KEPT, new_project, open_project, work
 from linkedvae.ui.widgets import as_plain_text, download
 
 
@@ -59,10 +60,10 @@ def _clear() -> None:
 def project_notices() -> None:
     if problem := st.session_state.get("saving_problem"):
         st.error(as_plain_text(problem))
-    if work().designs and work().model != current_model().identity:
+    if work().designs and work().model != load_model().identity:
         st.info(
             as_plain_text(
-                f"These designs were made with the model {work().model}. New work uses {current_model().identity}."
+                f"These designs were made with the model {work().model}. New work uses {load_model().identity}."
             )
         )
 

@@ -1,6 +1,7 @@
 """Choosing a shape, showing it, and sending it on."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import streamlit as st
@@ -8,11 +9,12 @@ import streamlit as st
 from linkedvae.documents.project import Shape
 from linkedvae.figures.cells import data_url
 from linkedvae.files.shapes import WRITABLE, shape_bytes
+from linkedvae.learning.model import load_model
 from linkedvae.optics.arrays import BoolArray
 from linkedvae.optics.spectrum import Spectrum
 from linkedvae.optics.target import Target
 from linkedvae.ui import jobs
-from linkedvae.ui.state import current_model, kept, recall, remember, set_target, shelf, shelve
+from linkedvae.ui.state import kept, recall, remember, set_target, shelf, shelve
 from linkedvae.ui.widgets import download
 from linkedvae.workflows.simulate import light_on, solve
 
@@ -45,7 +47,7 @@ def strip(masks: BoolArray | Sequence[BoolArray], captions: Sequence[str] | None
 
 def _send(page: str, name: str, shape: Shape, spectrum: Spectrum | None) -> None:
     if page == "design":
-        solved = spectrum or solve(shape.mask, light_on(shape.stack, current_model().wavelengths_nm))
+        solved = spectrum or solve(shape.mask, light_on(shape.stack, load_model().wavelengths_nm))
         set_target(Target(solved.values.clip(0, 1), solved.wavelengths_nm))
     else:
         if page == "interpolate" and recall("interpolate"):
@@ -78,19 +80,17 @@ def send_to(name: str, shape: Shape, key: str, here: str = "", spectrum: Spectru
 
 def shape_downloads(name: str, shape: Shape) -> None:
     for suffix in WRITABLE:
-        download(
-            suffix, name + suffix, lambda suffix=suffix: shape_bytes(shape.mask, suffix, stack=shape.stack), quiet=True
-        )  # type: ignore[misc]
+        download(suffix, name + suffix, partial(shape_bytes, shape.mask, suffix, stack=shape.stack), quiet=True)
 
 
 def solver_button(label: str, masks: BoolArray) -> Spectrum | None:
     """The solver's spectra for these masks on the model's stack, once the visitor has asked for them."""
-    light = light_on(current_model().stack, current_model().wavelengths_nm)
+    light = light_on(load_model().stack, load_model().wavelengths_nm)
     return jobs.on_request(
         label, label, np.packbits(masks).tobytes(), lambda job: solve(masks, light, progress=job.note_or_stop)
     )
 
 
 def note_if_foreign(*shapes: Shape) -> None:
-    if any(shape.stack != current_model().stack for shape in shapes):
+    if any(shape.stack != load_model().stack for shape in shapes):
         st.info("This shape was made for another stack. Here it is shown on the model's own.")

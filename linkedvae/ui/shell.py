@@ -7,30 +7,20 @@ import streamlit as st
 from linkedvae.storage import shipped
 from linkedvae.ui.widgets import friendly_errors
 
-PAGES = {
-    "design": "draw",
-    "explore": "scatter_plot",
-    "interpolate": "linear_scale",
-    "sensitivity": "blur_on",
-    "verify": "verified",
-    "learn": "school",
-}
+# They have no icons, because Streamlit would fetch the first page's from the internet for the browser's tab.
+PAGES = ("design", "explore", "interpolate", "sensitivity", "verify", "learn")
 _STYLE = """<style>
 .stMainBlockContainer { padding: 3.8rem 2.5rem 3rem; max-width: 110rem }
 [data-testid="stImage"] { gap: 0.35rem }
 [data-testid="stImage"] img { outline: 1px solid #8886; outline-offset: -1px }
 </style>"""
-# Without one of ours, the browser would fetch each page's icon from the internet.
 _ICON = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 8 8">
 <rect width="8" height="8" rx="1.5" fill="#0f8b8d"/><circle cx="4" cy="4" r="2" fill="none" stroke="white"/></svg>"""
 _running = threading.local()
 
 
 def _navigation() -> "st.Page":
-    pages = [
-        st.Page(shipped("pages", f"{name}.py"), title=name.title(), icon=f":material/{icon}:")
-        for name, icon in PAGES.items()
-    ]
+    pages = [st.Page(shipped("pages", f"{name}.py"), title=name.title()) for name in PAGES]
     # The default page answers only to "/", so it is one that forwards, and /design keeps its own address.
     front = st.Page(lambda: st.switch_page(pages[0]), title="linkedvae", default=True, visibility="hidden")
     return st.navigation([front, *pages], position="top")

@@ -1,6 +1,5 @@
 """The one model of the process, and each visitor's own work."""
 
-import os
 import re
 import threading
 from contextlib import suppress
@@ -23,13 +22,9 @@ from linkedvae.solvers import pool
 KEPT = "kept:"  # Widgets whose key starts so are part of the project.
 
 
-def current_model() -> Model:
-    return load_model(os.environ.get("LINKEDVAE_MODEL") or None)
-
-
 def _load_everything() -> None:
     with suppress(LinkedVAEError):  # The page that needs the damaged part will say so.
-        model, mask = current_model(), make_shape("plus")
+        model, mask = load_model(), make_shape("plus")
         colour.spectral_locus()
         model.vae.spectra("shape", model.vae.encode("shape", mask[None]))
         model.surrogate.predict(mask[None])
@@ -45,9 +40,9 @@ def warm_up() -> None:
 
 
 def new_project() -> Project:
-    grid = current_model().wavelengths_nm
+    grid = load_model().wavelengths_nm
     band = Band(float(np.quantile(grid, 0.55)), max(float(np.ptp(grid)), 1) / 6)
-    return Project(current_model().identity, preset("band-pass", grid, "R", band, band, high=0.7))
+    return Project(load_model().identity, preset("band-pass", grid, "R", band, band, high=0.7))
 
 
 def work() -> Project:
@@ -92,7 +87,7 @@ def _examples(model: Model) -> dict[str, Shape]:
 def shelf() -> dict[str, Shape]:
     """Every shape that a picker offers."""
     designs = {f"Design {rank}": Shape(d.mask, d.stack) for rank, d in enumerate(work().designs or (), 1)}
-    return work().shapes | designs | _examples(current_model())
+    return work().shapes | designs | _examples(load_model())
 
 
 def shelve(name: str, shape: Shape) -> str:

@@ -6,6 +6,7 @@ import streamlit as st
 from linkedvae.figures.spectra import chromaticity_figure
 from linkedvae.files.source import Upload
 from linkedvae.files.spectra import read_spectrum, spectrum_csv
+from linkedvae.learning.model import load_model
 from linkedvae.optics.arrays import FloatArray
 from linkedvae.optics.colour import ColourTarget
 from linkedvae.optics.presets import PRESETS, Band, preset
@@ -13,7 +14,7 @@ from linkedvae.optics.spectrum import CHANNELS
 from linkedvae.optics.stack import spaced_grid
 from linkedvae.optics.target import Target
 from linkedvae.ui import components
-from linkedvae.ui.state import current_model, kept, recall, remember, set_target, work
+from linkedvae.ui.state import kept, recall, remember, set_target, work
 from linkedvae.ui.widgets import as_plain_text, chart, download, friendly_errors, is_new, read_asking
 from linkedvae.workflows.explore import reach
 
@@ -22,7 +23,7 @@ _SIDES = {"Reflection": "R", "Transmission": "T"}
 
 def _grid() -> FloatArray:
     target = work().target
-    return np.unique(target.wavelengths_nm if target else recall("grid", current_model().wavelengths_nm))
+    return np.unique(target.wavelengths_nm if target else recall("grid", load_model().wavelengths_nm))
 
 
 def _table() -> tuple[FloatArray, FloatArray]:
@@ -184,7 +185,7 @@ def target_editor() -> None:
     )
     with friendly_errors():
         sources[source]()
-    target, model = work().target, current_model()
+    target, model = work().target, load_model()
     with canvas:
         if isinstance(target, ColourTarget):
             chart(chromaticity_figure({}, target, 380), "target-colour")

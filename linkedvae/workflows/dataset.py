@@ -61,7 +61,7 @@ def build_library(
         from linkedvae.files.shapes import read_shape_folder
 
         own = list(build.new_shapes(read_shape_folder(shapes, stack), set(), stack.is_square))
-        recipe = {"shapes": hashlib.sha256(np.array([mask for _, mask in own])).hexdigest()}
+        recipe = {"shapes": hashlib.sha256(np.array([mask for _, mask in own]).tobytes()).hexdigest()}
     wanted = arrays.count(count, "The count", 1, 10**8) if count is not None else len(own or ()) or DEFAULT_COUNT
     wanted = min(wanted, len(own)) if own else wanted
 

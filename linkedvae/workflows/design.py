@@ -10,7 +10,7 @@ from numpy.random import Generator
 
 from linkedvae.errors import InputError
 from linkedvae.learning.model import Model, ModelLike, load_model
-from linkedvae.optics.arrays import count, generator, number
+from linkedvae.optics.arrays import Array, count, generator, number
 from linkedvae.optics.goal import Goal, checked_goal
 from linkedvae.optics.spectrum import Solution
 from linkedvae.optics.stack import Stack
@@ -45,7 +45,7 @@ def appraise(
     candidates: Sequence[Candidate], goal: Goal, rules: Rules, model: Model, method: str, progress: Progress = silent
 ) -> list[Design]:
     """Solve each with its edges biased both ways, and as drawn if that is still to do."""
-    jobs = []
+    jobs: list[tuple[Problem, Array]] = []
     for c in candidates:
         problem, pixel_nm = Problem(light_on(c.stack, goal.wavelengths_nm)), c.stack.pixel_nm(c.mask.shape)
         jobs += [(problem, biased(c.mask, bias, pixel_nm)) for bias in (-EDGE_BIAS_NM, EDGE_BIAS_NM)]

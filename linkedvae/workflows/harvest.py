@@ -26,9 +26,11 @@ def _random_target(model: Model, rng: Generator) -> Target:
     grid = model.wavelengths_nm
     if rng.random() < 0.15:
         return Target(model.library.spectra[rng.choice(model.split["train"])], grid)
-    span = max(np.ptp(grid), 1)
-    bands = (Band(grid.min() + span * rng.uniform(0.2, 0.95), span * rng.uniform(0.08, 0.35)) for _ in range(2))
-    return preset(str(rng.choice(PRESETS)), grid, str(rng.choice(["R", "T"])), *bands, high=rng.uniform(0.5, 0.95))  # type: ignore[arg-type]
+    span = max(float(np.ptp(grid)), 1)
+    first, second = (Band(grid.min() + span * rng.uniform(0.2, 0.95), span * rng.uniform(0.08, 0.35)) for _ in range(2))
+    return preset(
+        str(rng.choice(PRESETS)), grid, str(rng.choice(["R", "T"])), first, second, high=rng.uniform(0.5, 0.95)
+    )
 
 
 def harvest(

@@ -70,7 +70,9 @@ def displace(cell: ArrayLike, offsets: FloatArray, space: str, method: str, mode
     latent, mask = latent_of(cell, space, model)
     decoded = _soft(model.vae.masks(space, np.vstack([latent, latent + offsets])))
     moved = _soft(mask) + decoded[1:] - decoded[0] > 0
-    return _walk(model, space, latent + offsets, np.where(offsets.any(axis=1)[:, None, None], moved, mask), method)
+    return _walk(
+        model, space, latent + offsets, np.where(np.abs(offsets).sum(axis=1)[:, None, None] > 0, moved, mask), method
+    )
 
 
 def neighbours(

@@ -10,7 +10,7 @@ import numpy as np
 from linkedvae import storage
 from linkedvae.errors import FileError
 from linkedvae.learning import maps
-from linkedvae.learning.model import Model, ModelLike, digest, load_model
+from linkedvae.learning.model import SHIPPED, Model, ModelLike, digest, load_model
 from linkedvae.learning.split import of_classes, split_library
 from linkedvae.library.store import Library, read_library
 from linkedvae.optics.arrays import IntArray, count, generator
@@ -54,7 +54,7 @@ def train(
     epochs = [count(n, "The number of epochs", 0 if start_from else 1, 100_000) for n in (surrogate_epochs, vae_epochs)]
     if (out / "model.json").exists() and not overwrite:
         raise FileError(f"{out} already holds a model. Choose another folder, or pass overwrite=True (--overwrite).")
-    earlier = load_model(None if start_from == "shipped" else start_from) if start_from else None
+    earlier = load_model(SHIPPED if start_from == "shipped" else start_from) if start_from else None
     progress(0, 1, "Setting test shapes aside")
     split = split_library(shapes)
 
