@@ -67,7 +67,7 @@ with right:
             for level, error in zip(s.levels, s.errors, strict=True)
         ]
         download(
-            "Errors",
+            "Errors as CSV",
             "cleanroom-errors.csv",
             lambda: csv_bytes(["disturbance", "level", bias.error_name], rows),
             quiet=True,

@@ -81,7 +81,7 @@ def read_matrix(file: Upload) -> Array:
         load(Upload(file.name, file.content.replace(b"True", b"1").replace(b"False", b"0")), MAX_TABLE_BYTES)
     )
     rows = [(line, [truth.get(cell.lower(), cell) for cell in row if cell]) for line, row in enumerate(sheet.rows, 1)]
-    numeric = [line for line, cells in rows if cells and all(map(is_number, cells))]
+    numeric = [line for line, cells in rows if 2 * sum(map(is_number, cells)) > len(cells)]
     if not numeric:
         raise FileError(f"{file.name} holds no grid of numbers.")
     body = [(line, cells) for line, cells in rows[numeric[0] - 1 : numeric[-1]] if cells and cells[0][0] != "#"]

@@ -163,6 +163,11 @@ class ColourTarget:
         wanted = dict(zip(self.colours, map(tuple, self.xyz), strict=True))
         return all(wanted.get(f"{kind}s") == wanted.get(f"{kind}p") for kind in "RT")
 
+    def turned(self) -> "ColourTarget":
+        """With s and p exchanged."""
+        colours = {CHANNELS[CHANNELS.index(name) ^ 1]: text for name, text in self.colours.items()}
+        return ColourTarget(colours, self.saturated, self.wavelengths_nm)
+
     def on(self, grid_nm: FloatArray) -> "ColourTarget":
         return ColourTarget(self.colours, self.saturated, grid_nm)
 

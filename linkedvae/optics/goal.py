@@ -1,4 +1,4 @@
-"""Either kind of target. Both have `wavelengths_nm`, `error`, `loss`, `is_unpolarised`, `on` and `to_json`."""
+"""Either kind of target. Both have `error`, `loss`, `is_unpolarised`, `turned`, `on` and `to_json`."""
 
 from linkedvae.errors import InputError
 from linkedvae.optics.colour import ColourTarget

@@ -59,7 +59,7 @@ class Target:
     def error(self, values: FloatArray) -> FloatArray:
         """The weighted mean squared error of each spectrum."""
         miss = values - np.nan_to_num(self.values).astype(values.dtype)
-        return np.tensordot(miss * miss, self._shares.astype(values.dtype), 2)
+        return np.tensordot(np.square(miss, out=miss), self._shares.astype(values.dtype), 2)
 
     def loss(self, values: FloatArray) -> tuple[FloatArray, FloatArray]:
         """What a search minimises, and its gradient by `values`."""
@@ -77,6 +77,10 @@ class Target:
         """Where it asks for R + T > 1, by more than noise."""
         counted = np.where(self.weights > 0, self.values, 0)
         return self.wavelengths_nm[(counted[:, :2] + counted[:, 2:] > 1 + NOISE / 2).any(axis=1)]
+
+    def turned(self) -> "Target":
+        """With s and p exchanged."""
+        return Target(swap_polarisations(self.values), self.wavelengths_nm, swap_polarisations(self.weights))
 
     def on(self, grid_nm: FloatArray) -> "Target":
         if np.array_equal(grid_nm, self.wavelengths_nm):

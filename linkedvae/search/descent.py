@@ -25,7 +25,7 @@ _GREY_PX = 0.8  # on either side of an edge
 _LENGTH_UNIT = 0.03  # A change in period or thickness by this share counts as one pixel.
 _LENGTH_EASE = 0.05
 _WITHIN_CLASS_PX = 1.5
-_PUSH_PX, _PUSHES = 0.25, 6
+_PUSHES_PX = (0.2, 0.25, 0.3, 0.4, 0.55, 0.75, 1.0, 0.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +100,7 @@ class Descent:
         field = field.clip(-_DEEPEST_PX, _DEEPEST_PX)
         if rules.classes:
             field = field.clip(self._start.field - _WITHIN_CLASS_PX, self._start.field + _WITHIN_CLASS_PX)
-        for _ in range(_PUSHES):
+        for strength in _PUSHES_PX:
             field = symmetrise(field, self._symmetry)
             narrow, mask = too_narrow(field > 0, width), field > 0
             if not narrow.any():
@@ -108,7 +108,7 @@ class Descent:
                 return Proposal(point, mask, stack) if mask.any() and not mask.all() and rules.has_tone(mask) else None
             sigma = max(width / 3, 1)
             push = np.clip(2 * np.pi * sigma**2 * blur(narrow * np.sign(field), sigma), -1, 1)
-            field = field + _PUSH_PX * push
+            field = field + strength * push
         return None
 
     def propose(self) -> Proposal:

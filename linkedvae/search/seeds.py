@@ -57,8 +57,9 @@ def repaired(field: FloatArray, stack: Stack, rules: Rules) -> BoolArray | None:
 
 def ranked_entries(library: Library, goal: Goal) -> tuple[IntArray, BoolArray]:
     """The library's entries, best match first, and whether each is to be transposed, which swaps s and p."""
-    both_ways = library.stack.is_square and not goal.is_unpolarised
-    errors = [goal.error(library.spectra), *([goal.error(swap_polarisations(library.spectra))] if both_ways else [])]
+    errors = [goal.error(library.spectra)]
+    if library.stack.is_square and not goal.is_unpolarised:
+        errors.append(goal.turned().error(library.spectra))
     order = np.argsort(np.min(errors, axis=0), kind="stable")
     return order, np.argmin(errors, axis=0)[order] == 1
 

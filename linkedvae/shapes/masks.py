@@ -1,5 +1,7 @@
 """What counts as a mask, and periodic filters on one."""
 
+from functools import lru_cache
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -39,9 +41,13 @@ def as_binary_mask(mask: ArrayLike) -> BoolArray:
 def blur(field: Array, sigma_px: float) -> FloatArray:
     """A periodic Gaussian blur over the last two axes."""
     rows, columns = field.shape[-2:]
-    frequency2 = np.fft.fftfreq(rows)[:, None] ** 2 + np.fft.rfftfreq(columns) ** 2
-    kernel = np.exp(-2 * (np.pi * sigma_px) ** 2 * frequency2)
-    return np.fft.irfft2(np.fft.rfft2(field) * kernel, (rows, columns))
+    return _gaussian(rows, sigma_px) @ field @ _gaussian(columns, sigma_px)
+
+
+@lru_cache(maxsize=64)
+def _gaussian(pixels: int, sigma_px: float) -> FloatArray:
+    profile = np.fft.irfft(np.exp(-2 * (np.pi * sigma_px * np.fft.rfftfreq(pixels)) ** 2), pixels)
+    return profile[np.arange(pixels)[:, None] - np.arange(pixels)]
 
 
 def resample(masks: Array, shape: tuple[int, int]) -> FloatArray:

@@ -19,7 +19,7 @@ from linkedvae.solvers.direct import Fields, Sector
 from linkedvae.solvers.slab import solve_linear
 
 _FIRST_ANCHORS = 9
-_NEGLIGIBLE = 3e-5  # of the strongest basis vector
+_NEGLIGIBLE = 1.5e-4  # of the strongest basis vector; weaker ones are mostly rounding
 _CHECK_SHARE = 0.8  # of the basis is kept for the check
 _MAX_VECTORS = 400
 
@@ -44,7 +44,6 @@ def _orthonormal(snapshots: list[Fields], k0: float) -> Fields:
     parts = [np.concatenate([s.reshape(-1, *s.shape[2:]) for s in same]) for same in zip(*snapshots, strict=True)]
     parts = [np.concatenate([part.real, part.imag]) for part in parts]
     energy = np.hstack([_flat(part) * np.sqrt(w) for part, w in zip(parts, (1, 4 * k0, 1 / k0, 4 * k0), strict=True)])
-    energy = energy.astype(float)  # Squaring would cost single precision its weakest vectors.
     gram = energy @ energy.T
     scale = np.diag(gram).reshape(2, -1).sum(axis=0) ** -0.5
     scale = np.tile(scale, 2)

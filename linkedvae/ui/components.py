@@ -66,7 +66,7 @@ def sketch(
         "grid": grid_nm.tolist(),
         "values": _numbers(values),
         "reach": None if reach is None else _numbers(reach),
-        "edition": edition,
+        "edition": str(edition),
     }
     mount("sketch", "sketch", data, "values", lambda rows: drawn(np.array(rows, float)))
 
@@ -77,7 +77,7 @@ def paint(mask: BoolArray, aspect: float, edition: object, painted: Callable[[Bo
         "rows": mask.shape[0],
         "columns": mask.shape[1],
         "aspect": aspect,
-        "edition": edition,
+        "edition": str(edition),
     }
     mount(
         "paint",

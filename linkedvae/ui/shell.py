@@ -3,6 +3,7 @@
 import threading
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import script_runner
 
 from linkedvae.storage import shipped
 from linkedvae.ui.widgets import friendly_errors
@@ -17,6 +18,10 @@ _STYLE = """<style>
 _ICON = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 8 8">
 <rect width="8" height="8" rx="1.5" fill="#0f8b8d"/><circle cx="4" cy="4" r="2" fill="none" stroke="white"/></svg>"""
 _running = threading.local()
+
+# After every run of any visitor's script, Streamlit clears Keras's global state and collects garbage. That breaks a
+# network that another thread is building, and no setting turns it off.
+script_runner._clean_problem_modules = lambda: None
 
 
 def _navigation() -> "st.Page":

@@ -27,6 +27,7 @@ from linkedvae.shapes.fabrication import smallest_features_px
 from linkedvae.shapes.similarity import fingerprint
 from linkedvae.solvers import pool
 from linkedvae.solvers.rcwa import Problem
+from linkedvae.solvers.threads import one_blas_thread
 from linkedvae.workflows.predict import predict
 from linkedvae.workflows.simulate import light_on, solve_each
 
@@ -88,6 +89,7 @@ def _as_the_paper(
     return sorted((solved[place] for place in range(len(decoded))), key=lambda candidate: candidate.error)
 
 
+@one_blas_thread()
 def design(
     target: Goal,
     n: int = 10,
@@ -167,6 +169,7 @@ def design(
     return Designs(designs, goal, settings, notes)
 
 
+@one_blas_thread()
 def polish(
     design: Design,
     target: Goal,

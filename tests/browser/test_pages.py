@@ -96,11 +96,17 @@ def test_explore_links_its_maps(page, server):
         page.get_by_label(name, exact=True) for name in ("Shape map", "Spectrum map", "Hovered shape")
     )
     before, unlit = pixels(cell), pixels(shapes)
-    stroke(page, spectra, (0.3, 0.3), (0.7, 0.3), (0.7, 0.7), (0.3, 0.7))
+    stroke(page, spectra, (0.05, 0.3), (0.95, 0.3), (0.95, 0.7), (0.05, 0.7))
     expect(page.get_by_text(re.compile(r"Lit on both maps: \d+ cells"))).to_be_visible()
     assert pixels(shapes) != unlit
+    box = spectra.bounding_box()
+    for x in range(20, int(box["width"]), 10):  # Until the pointer meets a point.
+        page.mouse.move(box["x"] + x, box["y"] + box["height"] / 2)
+        if pixels(cell) != before:
+            break
     assert pixels(cell) != before
-    spectra.click()
+    page.mouse.down()
+    page.mouse.up()
     expect(page.get_by_label("Open point")).to_have_value(re.compile(r"\d+"))
     settle(page)
     press(page, "Solve the neighbours")
@@ -128,7 +134,7 @@ def test_sensitivity_sweeps_both_ways(page, server):
     visit(page, server, "sensitivity")
     expect(page.get_by_text("σ = 1.8").first).to_be_visible()
     press(page, "Solve the cleanroom errors")
-    rows = downloaded(page, "Errors")[1].decode().splitlines()
+    rows = downloaded(page, "Errors as CSV")[1].decode().splitlines()
     errors = {tuple(row.split(",")[:2]): float(row.split(",")[2]) for row in rows[1:]}
     assert errors["edge bias (nm)", "10"] > errors["edge bias (nm)", "2"] > 1e-6 > errors["edge bias (nm)", "0"]
 

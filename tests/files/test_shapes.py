@@ -59,6 +59,11 @@ def test_a_picture_is_never_silently_stretched():
     assert lv.read_shape(wide, fit="pad").mean() == pytest.approx(MASK.mean() / 4, rel=0.15)
 
 
+def test_a_bad_cell_in_the_first_row_is_not_taken_for_a_header():
+    with pytest.raises(lv.FileError, match="line 1: 'n/a'"):
+        lv.read_shape(Upload("cell.csv", b"n/a,1,1\n0,1,0\n1,0,0"))
+
+
 def test_a_picture_past_the_limit_is_refused():
     with pytest.raises(lv.FileError, match="50 megapixels"):
         lv.read_shape(saved(Image.new("1", (8000, 8000))))

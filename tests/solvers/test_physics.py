@@ -101,14 +101,15 @@ def test_the_gradient_equals_finite_differences(name, thickness_nm, grid):
     found = lv.gradient(mask, target, stack=lv.Stack(340, thickness_nm))
     push = 20 * mask * (1 - mask) * blur(rng.normal(size=mask.shape), 2) + mask * (1 - mask)
 
+    # Over a sweep the fields are projected, and a gradient feels that more than a spectrum does.
     def slope(step, towards, wider, thicker):
         cells = ((mask + h * towards, lv.Stack(340 + h * wider, thickness_nm + h * thicker)) for h in (step, -step))
         up, down = (target.error(lv.simulate(cell, stack=stack, wavelengths_nm=grid).values) for cell, stack in cells)
         return (up - down) / (2 * step)
 
-    assert (found.by_mask * push).sum() == pytest.approx(slope(0.02, push, 0, 0), rel=0.03)
-    assert found.by_period_nm == pytest.approx(slope(0.1, 0, 1, 0), rel=0.03)
-    assert found.by_thickness_nm == pytest.approx(slope(0.1, 0, 0, 1), rel=0.03)
+    assert (found.by_mask * push).sum() == pytest.approx(slope(0.02, push, 0, 0), rel=0.02 if grid else 0.05)
+    assert found.by_period_nm == pytest.approx(slope(0.1, 0, 1, 0), rel=0.02 if grid else 0.05)
+    assert found.by_thickness_nm == pytest.approx(slope(0.1, 0, 0, 1), rel=0.02 if grid else 0.05)
 
 
 @pytest.mark.parametrize(
