@@ -14,6 +14,8 @@ import numpy as np
 import linkedvae as lv
 from benchmarks.design_targets import test_targets
 from benchmarks.measure import row, s4_seconds, timed
+from linkedvae.optics.presets import Band, preset
+from linkedvae.optics.stack import DEFAULT_WAVELENGTHS_NM
 from linkedvae.search import seeds
 from linkedvae.search.improve import Polisher, verify
 from linkedvae.search.rules import Rules
@@ -107,6 +109,20 @@ def report(results, kinds):
     row("first candidates: median s, longest s", *np.nanquantile(values(kinds, "fast", "first"), (0.5, 1)))
 
 
+def other_stacks():
+    band = Band(450, 45)
+    blue = preset("band-pass", DEFAULT_WAVELENGTHS_NM, "R", band, band)
+    free = {"period_range_nm": (190, 400), "thickness_range_nm": (55, 160)}
+    cases = {
+        "default stack, thorough": {"effort": "thorough"},
+        "free period and thickness": free,
+        "titania": {"stack": lv.Stack(280, 130, "titania")},
+    }
+    for name, options in cases.items():
+        seconds, designs = timed(lv.design, blue, **options)
+        row(f"blue reflector, {name}: MSE, s, stack", designs[0].error, seconds, designs[0].stack)
+
+
 def main():
     warnings.simplefilter("ignore")
     path, (kinds, targets) = Path(sys.argv[1]), zip(*test_targets(), strict=True)
@@ -118,6 +134,8 @@ def main():
                 results[place][stage] = STAGES[stage](targets[place], results[place])
                 path.write_text(json.dumps(results))
     report(results, kinds)
+    if not sys.argv[2:]:
+        other_stacks()
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The solver beside S4 and fmmax, and the surrogate beside S4: `python -m benchmarks.solver [METAGRATING_FOLDER]`."""
+"""The solver beside S4 and fmmax, on one core: `python -m benchmarks.solver [METAGRATING_FOLDER]`."""
 
 import subprocess
 import sys
@@ -53,10 +53,7 @@ def fmmax_rows(own, wanted_mae):
 
 
 def main():
-    batch = "lv.simulate(CELLS); print(quickest(lv.simulate, 3 * OTHERS, repeats=1))"
-    every_core = in_new_process(batch)
     use_one_core()
-    row("a batch on every core, against one core", in_new_process(batch) / every_core)
     peak = "import resource; list(map(lv.simulate, CELLS)); print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)"
     row("peak memory of standard, MB", in_new_process(peak) / 1024)
     s4 = s4_seconds()
@@ -78,8 +75,6 @@ def main():
         seconds, solution = timed(lv.simulate, np.loadtxt(path, delimiter=",").T, stack=grating, wavelengths_nm=[1050])
         row(f"metagrating {path.stem}: %, s", 100 * solution.order(1, 0).values[0, 3], seconds)
     fmmax_rows(own, mae)
-    each = quickest(lv.predict, np.array(20 * OTHERS)) / (20 * len(OTHERS))
-    row("surrogate: ms a cell, × S4, MAE", 1e3 * each, f"{s4.mean() / each:.0f}", converged_errors(lv.predict).mean())
 
 
 if __name__ == "__main__":

@@ -411,8 +411,8 @@ def dataset(
 def train(
     library: Annotated[Path, Argument(help="A library's folder.")],
     out: Annotated[Path, Option(help="The model's folder. A stopped run goes on from its last epoch.")],
-    surrogate_epochs: int = 80,
-    vae_epochs: int = 40,
+    surrogate_epochs: int = 48,
+    vae_epochs: int = 20,
     model: Annotated[
         str | None, Option("--model", "--start-from", help="Start from this model's weights, or from 'shipped'.")
     ] = None,

@@ -33,7 +33,9 @@ def channels_of(goal: Goal | None) -> list[int]:
     """Those that a goal asks about."""
     if goal is None:
         return list(ALL_CHANNELS)
-    return goal.channels if isinstance(goal, ColourTarget) else np.flatnonzero(goal.weights.any(axis=0)).tolist()
+    return (
+        sorted(goal.channels) if isinstance(goal, ColourTarget) else np.flatnonzero(goal.weights.any(axis=0)).tolist()
+    )
 
 
 def _curve(x: FloatArray, y: FloatArray, name: str, colour: str, style: dict[str, object], group: str) -> Trace:

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from linkedvae import storage
+from linkedvae.learning import load_tensorflow
 from linkedvae.learning.maps import Maps
 from linkedvae.library.store import Library, read_library
 from linkedvae.optics.arrays import Array, FloatArray, IntArray
@@ -65,6 +66,7 @@ class Model:
     @property
     def surrogate(self) -> "Surrogate":
         def make(weights: dict[str, Array]) -> "Surrogate":
+            load_tensorflow()
             from linkedvae.learning.surrogate import Surrogate
 
             return Surrogate(self.wavelengths_nm, self.stack.is_square).restored(weights)
@@ -74,6 +76,7 @@ class Model:
     @property
     def vae(self) -> "LinkedVAE":
         def make(weights: dict[str, Array]) -> "LinkedVAE":
+            load_tensorflow()
             from linkedvae.learning.vae import LinkedVAE
 
             return LinkedVAE(len(self.wavelengths_nm)).restored(weights)

@@ -84,7 +84,7 @@ def _card(designs: Designs, design: Design) -> None:
             facts.append(f"Period {design.stack.period_nm[0]:g} nm, {design.stack.thickness_nm:g} nm thick")
         st.caption("  \n".join(facts))
     with right:
-        chart(spectrum_figure(design.prediction, design.spectrum, target=goal, height=230), name)
+        chart(spectrum_figure(design.prediction, design.spectrum, target=goal, height=250), name)
         colours_seen(design.spectrum)
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button(

@@ -144,7 +144,7 @@ def _typed() -> None:
     }
     columns = {"nm": grid, **dict(zip(CHANNELS, values.T, strict=True)), "weight": weights.max(axis=1)}
     key = f"table {hash((values.tobytes(), weights.tobytes()))}"
-    edited = left.data_editor(columns, column_config=config, height=250, key=key, placeholder="open")
+    edited = left.data_editor(columns, column_config=config, height=250, hide_index=True, key=key, placeholder="open")
     if st.session_state[key]["edited_rows"]:
         by_band = np.nan_to_num(np.array(edited["weight"], float))[:, None]
         changed = np.where(by_band == columns["weight"][:, None], weights, by_band)

@@ -9,7 +9,7 @@ import numpy as np
 
 from linkedvae import storage
 from linkedvae.errors import FileError
-from linkedvae.learning import maps
+from linkedvae.learning import load_tensorflow, maps
 from linkedvae.learning.model import SHIPPED, Model, ModelLike, digest, load_model
 from linkedvae.learning.split import of_classes, split_library
 from linkedvae.library.store import Library, read_library
@@ -39,8 +39,8 @@ def train(
     library: PathLike,
     out: PathLike,
     *,
-    surrogate_epochs: int = 80,
-    vae_epochs: int = 40,
+    surrogate_epochs: int = 48,
+    vae_epochs: int = 20,
     start_from: ModelLike = None,
     seed: int = 0,
     overwrite: bool = False,
@@ -57,6 +57,7 @@ def train(
     earlier = load_model(SHIPPED if start_from == "shipped" else start_from) if start_from else None
     progress(0, 1, "Setting test shapes aside")
     split = split_library(shapes)
+    load_tensorflow()
 
     from linkedvae.learning.evaluation import vae_errors
     from linkedvae.learning.fitting import Schedule, fit
@@ -122,6 +123,7 @@ def train(
 def evaluate(model: ModelLike = None) -> "Evaluation":
     """The errors of the surrogate and of the VAE's four paths on the test split, overall and by class."""
     opened = load_model(model)
+    load_tensorflow()
     from linkedvae.learning.evaluation import evaluate_model
 
     return evaluate_model(opened)

@@ -58,7 +58,7 @@ def visitor(browser, width=1440, height=1000, **options):
 
 def settle(page):
     """Wait until the page has stopped running, and check that it shows no error of the program's."""
-    expect(page.get_by_role("button", name="Project")).to_be_visible()
+    expect(page.get_by_role("button", name="Project").first).to_be_visible()
     for _ in range(2):
         page.wait_for_timeout(200)
         expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
