@@ -32,7 +32,7 @@ from linkedvae.workflows.predict import predict
 from linkedvae.workflows.simulate import light_on, solve_each
 
 MAX_DESIGNS = 50
-PAPER_NOISE = 1.8
+PAPER_NOISE = 0.6  # the best of 0.6, 1.8 and 4 on tuning targets
 Found = Callable[[list[Candidate]], None]
 
 

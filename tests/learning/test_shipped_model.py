@@ -30,7 +30,8 @@ def test_the_networks_and_maps_are_good_enough():
     assert classes["shape → spectrum MAE"] <= 0.05
     assert classes["shape → shape IoU"] >= 0.85
     assert classes["spectrum → spectrum MAE"] <= 0.03
-    assert found.rows["all"]["surrogate MSE"] <= 1e-3
+    assert classes["surrogate MSE"] <= 1e-3
+    assert found.rows["all"]["surrogate MSE"] < found.rows["all"]["nearest neighbour MSE"] / 8
     assert min(found.trustworthiness.values()) >= 0.95
     assert converged_errors(lv.predict).mean() <= 0.025
 

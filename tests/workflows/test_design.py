@@ -49,10 +49,12 @@ def test_simultaneous_runs_give_what_one_gives_alone(designs):
 
 
 def test_polish_improves_and_a_stop_keeps_the_best(designs):
-    better = lv.polish(designs[-1], GREEN, steps=12)
-    assert better.error < designs[-1].error
+    redder = lv.Target(np.roll(GREEN.values, 3, axis=0))
+    better = lv.polish(designs[0], redder, steps=12)
+    assert better.error < redder.error(designs[0].spectrum.values) / 3
+    assert lv.polish(designs[-1], GREEN, steps=3).error <= designs[-1].error
     assert smallest_px(better.mask) >= 6
-    assert better.error == pytest.approx(GREEN.error(lv.simulate(better.mask).values), rel=1e-4)
+    assert better.error == pytest.approx(redder.error(lv.simulate(better.mask).values), rel=1e-4)
     np.testing.assert_array_equal(lv.polish(designs[0], GREEN, stop=lambda: True).mask, designs[0].mask)
 
 
