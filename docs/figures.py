@@ -12,6 +12,7 @@ from linkedvae.figures.style import CATEGORIES, figure
 from linkedvae.figures.sweeps import noise_figure
 from linkedvae.learning.maps import SPACES
 from linkedvae.learning.model import load_model
+from linkedvae.shapes.classes import PAPER_CLASSES
 from linkedvae.workflows.sensitivity import latent_sweep
 from tests.browser.harness import chromium, serving, settle, visit, visitor
 from tests.support import TARGETS
@@ -70,8 +71,9 @@ def filters():
     panels = []
     for name in ("bandpass-580", "reflect-560", "dual-band", "polarised-colour"):
         target = lv.read_target(TARGETS / f"{name}.csv")
-        best, *others = lv.design(target)
-        for found in (best, next(other for other in others if other.nearest_class != best.nearest_class)):
+        (best,) = lv.design(target, 1)
+        (other,) = lv.design(target, 1, classes=[kind for kind in PAPER_CLASSES if kind != best.nearest_class])
+        for found in (best, other):
             plot = spectrum_figure(found.prediction, found.spectrum, target=target, height=240)
             panels.append(panel(f"{name}: {found.nearest_class}, MSE {found.error:.2g}", [found.mask], plot))
     return 4, panels
