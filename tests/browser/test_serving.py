@@ -5,7 +5,11 @@ import pytest
 from playwright.sync_api import expect
 
 from linkedvae.ui.shell import PAGES
-from tests.browser.harness import free_port, pixels, serving, settle, stroke, visit, visitor
+from tests.browser.harness import downloaded, free_port, serving, settle, stroke, visit, visitor
+
+
+def target_of(page):
+    return downloaded(page, "Target as CSV")[1]
 
 
 @pytest.mark.parametrize("name", ["", *PAGES])
@@ -23,23 +27,27 @@ def test_work_survives_a_restart_is_private_and_can_be_cleared(page, browser):
     port, sketch = free_port(), page.get_by_label("Target spectrum")
     with serving(port) as server:
         visit(page, server, "design")
-        before = pixels(sketch)
-        stroke(page, sketch, (0.2, 0.3), (0.4, 0.5))
+        before = target_of(page)
         page.get_by_label("Designs", exact=True).fill("3")
         page.keyboard.press("Enter")
+        stroke(page, sketch, (0.2, 0.3), (0.4, 0.5))
+        for _ in range(100):  # A server that is still loading TensorFlow can be slow to start its run.
+            settle(page)
+            if (drawn := target_of(page)) != before:
+                break
         settle(page)
         expect(page.get_by_text("Saved in this browser.")).to_be_visible()
-        drawn = pixels(sketch)
     with serving(port) as server:
         visit(page, server, "design")
-        assert pixels(sketch) == drawn != before
+        assert target_of(page) == drawn != before
         expect(page.get_by_label("Designs", exact=True)).to_have_value("3")
         stranger = visitor(browser)
         visit(stranger, server, "design")
-        assert pixels(stranger.get_by_label("Target spectrum")) == before
+        assert target_of(stranger) == before
         stranger.context.close()
         page.get_by_role("button", name="Project").click()
         page.get_by_role("button", name="Clear").click()
+        expect(page.get_by_label("Designs", exact=True)).to_have_value("10")
         settle(page)
         visit(page, server, "design")
-        assert pixels(sketch) == before
+        assert target_of(page) == before
