@@ -117,7 +117,7 @@ def _print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> Non
 
 
 def _give(spectrum: "Spectrum", out: Path | None, overwrite: bool, as_json: bool) -> None:
-    from linkedvae.files.spectra import spectrum_csv
+    from linkedvae.files.csv_out import spectrum_csv
 
     if out:
         lv.write_spectrum(spectrum, out, overwrite=overwrite)
@@ -411,7 +411,7 @@ def dataset(
 def train(
     library: Annotated[Path, Argument(help="A library's folder.")],
     out: Annotated[Path, Option(help="The model's folder. A stopped run goes on from its last epoch.")],
-    surrogate_epochs: int = 48,
+    surrogate_epochs: int = 16,
     vae_epochs: int = 20,
     model: Annotated[
         str | None, Option("--model", "--start-from", help="Start from this model's weights, or from 'shipped'.")

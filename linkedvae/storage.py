@@ -1,5 +1,6 @@
 """Atomic writes, format versions, and where the shipped files are."""
 
+import base64
 import io
 import json
 import os
@@ -100,6 +101,10 @@ def read_manifest(kind: str, folder: Path) -> Json:
     if not path.is_file():
         raise FileError(f"{folder} is not a {kind} folder: it has no {path.name}.")
     return parse_versioned(kind, path.read_bytes(), path)
+
+
+def as_text(array: NDArray[Any], dtype: str = "u1") -> str:
+    return base64.b64encode(array.astype(dtype).tobytes()).decode()
 
 
 def write_arrays(path: Path, arrays: Mapping[str, Any]) -> None:

@@ -40,16 +40,12 @@ class Project:
     settings: Json = field(default_factory=dict)  # the pages' controls
 
 
-def _text(array: Array, dtype: str) -> str:
-    return base64.b64encode(array.astype(dtype).tobytes()).decode()
-
-
 def _array(text: str, dtype: str) -> Array:
     return np.frombuffer(base64.b64decode(text, validate=True), dtype)
 
 
 def _shape_json(shape: Shape | Design) -> Json:
-    return {"size": shape.mask.shape, "bits": _text(np.packbits(shape.mask), "u1"), "stack": shape.stack.to_json()}
+    return {"size": shape.mask.shape, "bits": storage.as_text(np.packbits(shape.mask)), "stack": shape.stack.to_json()}
 
 
 def _shape(entry: Json) -> Shape:
@@ -66,8 +62,8 @@ def _design_json(design: Design) -> Json:
         "rules": asdict(design.rules),
         "source": spectrum.source,
         "orders": spectrum.orders,
-        "amplitudes": _text(spectrum.amplitudes, "<c16"),
-        "prediction": prediction and {"source": prediction.source, "values": _text(prediction.values, "<f4")},
+        "amplitudes": storage.as_text(spectrum.amplitudes, "<c16"),
+        "prediction": prediction and {"source": prediction.source, "values": storage.as_text(prediction.values, "<f4")},
     }
 
 

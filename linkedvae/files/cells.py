@@ -99,7 +99,10 @@ def _workbook_sheets(file: Upload) -> Iterator[Sheet]:
 
     def text(value: object, number_format: str | None) -> str:
         if isinstance(value, int | float) and not isinstance(value, bool):
-            return f"{100 * value:e}%" if "%" in (number_format or "") else f"{value:.15e}"
+            # With no decimal mark, so that only numbers stored as text say which mark the sheet uses.
+            is_percent = "%" in (number_format or "")
+            digits, exponent = f"{value:.15e}".replace(".", "").split("e")
+            return f"{digits}e{int(exponent) - 15 + 2 * is_percent}{'%' * is_percent}"
         return "" if value is None else str(value).strip()
 
     open_archive(file)

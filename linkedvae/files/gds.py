@@ -21,7 +21,7 @@ from linkedvae.shapes.masks import rectangles
 OUTLINE_LAYER, LABEL_LAYER = 200, 201
 TONES = ("silicon", "etched")  # What the polygons are. The outline's datatype records which.
 MAX_VERTICES = 1_000_000
-_MAX_REPEATS = 32767
+MAX_REPEATS = MAX_LAYER = 32767
 _MAX_COORDINATE = 2**31 - 1
 _LABEL_NM = 4000
 _TIME_LIMIT_S = 60
@@ -38,8 +38,8 @@ class Layout:
         if np.shape(self.array) != (2,):
             raise InputError("array is two counts, (nx, ny).")
         for repeats in self.array:
-            count(repeats, "In GDSII, an array's side", 1, _MAX_REPEATS)
-        if count(self.layer, "The layer", 0, 32767) in (OUTLINE_LAYER, LABEL_LAYER):
+            count(repeats, "In GDSII, an array's side", 1, MAX_REPEATS)
+        if count(self.layer, "The layer", 0, MAX_LAYER) in (OUTLINE_LAYER, LABEL_LAYER):
             raise InputError(
                 f"Layers {OUTLINE_LAYER} and {LABEL_LAYER} hold the outline and the labels. Choose another."
             )

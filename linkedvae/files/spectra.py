@@ -1,27 +1,21 @@
-"""Spectra in from any table, and out as CSV."""
+"""Spectra from any table."""
 
-import csv
-import io
 import re
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from linkedvae import storage
 from linkedvae.errors import AmbiguousFileError, FileError, InputError
+from linkedvae.files.axes import axes_of, heading_of, wavelengths_in
 from linkedvae.files.cells import MAX_TABLE_BYTES, read_sheet
-from linkedvae.files.headings import TO_NM, Heading, read_heading
 from linkedvae.files.source import Source, load
 from linkedvae.files.table import Column, Table, find_table
 from linkedvae.optics.arrays import FloatArray
-from linkedvae.optics.material import Material
 from linkedvae.optics.resampling import resample_curve
-from linkedvae.optics.spectrum import CHANNELS, Solution, Spectrum
+from linkedvae.optics.spectrum import CHANNELS
 from linkedvae.optics.stack import wavelength_grid
 from linkedvae.optics.target import NOISE, Target, channel_indices
-from linkedvae.storage import PathLike
 
 SCALES = {
     "fraction": lambda x: x,
@@ -40,56 +34,6 @@ class Reading:
     notes: tuple[str, ...]
 
 
-def _heading(table: Table, column: Column) -> Heading:
-    """The nearest headings that say anything. Two bare columns may be named further up, on lines of their own."""
-    readings = [read_heading(" ".join(column.headings[:rows])) for rows in range(1, 4)]
-    is_first = column is table.columns[0]
-    if len(table.columns) == 2:
-        lines = (re.sub(r"(?i)^\W*[xy][ _-]?(?:units?|axis|label)\W*", "", " ".join(row)) for row in table.preamble)
-        short = (
-            heading for heading in map(read_heading, lines) if heading.word_count <= 2 and not heading.polarisation
-        )
-        readings += [h for h in short if (h.units and not h.quantity if is_first else h.quantity != "absorbed")]
-    found = next((h for h in readings if h.quantity or h.names_axis or h.is_weight), None)
-    found = (
-        next((h for h in readings if h.units), None) if found is None or (is_first and not found.names_axis) else found
-    )
-    return found or readings[0]
-
-
-def _wavelengths(table: Table, column: Column, unit: str | None, grid: FloatArray) -> tuple[FloatArray, str]:
-    values = table.values(column)
-    if not (np.isfinite(values) & (values > 0))[~np.isnan(values)].all():
-        raise FileError(f"{table.name}: {column.name!r} should hold wavelengths, but not all are positive and finite.")
-    if unit is not None and (unit := {u.lower(): u for u in TO_NM}.get(re.sub("[µμ]", "u", unit.lower()))) is None:
-        raise InputError(f"unit must be one of {', '.join(TO_NM)}.")
-    stated = (unit,) if unit else _heading(table, column).units
-    with np.errstate(over="ignore"):
-        converted = {name: TO_NM[name](values).round(9) for name in stated or ("nm", "um", "m", "Hz", "eV")}
-    middle = np.log(np.median(grid))
-    likely = sorted(converted, key=lambda name: abs(np.log(np.nanmedian(converted[name]) + 1e-300) - middle))
-    fitting = [u for u in likely if np.nanmin(converted[u]) <= grid.max() and np.nanmax(converted[u]) >= grid.min()]
-    if len(fitting) > 1 or (fitting == ["eV"] and not stated):
-        raise AmbiguousFileError(f"{table.name} does not give the unit of {column.name!r}.", "unit", tuple(TO_NM))
-    name = (fitting or likely)[0]
-    if not fitting:
-        raise FileError(
-            f"{table.name} covers {np.nanmin(converted[name]):.4g}–{np.nanmax(converted[name]):.4g} nm, "
-            f"and none of {grid.min():g}–{grid.max():g} nm."
-        )
-    return converted[name], name
-
-
-def _axes(table: Table) -> list[Column]:
-    headings = [(column, _heading(table, column)) for column in table.columns]
-    named = [column for column, heading in headings if heading.names_axis]
-    return (
-        named
-        or [column for column, heading in headings if heading.units and not heading.quantity][:1]
-        or table.columns[:1]
-    )
-
-
 def _channels(table: Table, others: list[Column], channel: str | None, column: str | int | None) -> dict[int, Column]:
     """The column that fills each channel."""
     choices = tuple(f"{other.number}: {other.name}" for other in others)
@@ -103,7 +47,7 @@ def _channels(table: Table, others: list[Column], channel: str | None, column: s
         if len(named) != 1:
             raise AmbiguousFileError(f"{table.name} has no single column {column!r}.", "column", choices)
         others = named
-    headings = [(other, _heading(table, other)) for other in others]
+    headings = [(other, heading_of(table, other)) for other in others]
     if not any(heading.quantity in ("R", "T") for _, heading in headings):
         headings = [(o, replace(h, quantity="T") if h.quantity == "absorbance" else h) for o, h in headings]
     asked = channel_indices(channel) if channel is not None else range(4)
@@ -138,7 +82,7 @@ def _scales(table: Table, values: dict[int, FloatArray], columns: list[Column]) 
     """By column number. Unmarked columns share one scale, which their largest value gives away."""
     scales = {}
     for column in columns:
-        heading = _heading(table, column)
+        heading = heading_of(table, column)
         marked = any(cell.endswith("%") for cell in column.cells)
         scales[column.number] = (
             "absorbance" if heading.quantity == "absorbance" else "percent" if marked else heading.scale or ""
@@ -180,7 +124,7 @@ def read_spectrum(
     if scale not in (None, *SCALES):
         raise InputError(f"scale must be one of {', '.join(SCALES)}, not {scale!r}.")
     table = find_table(file.name, read_sheet(file, sheet))
-    axes = _axes(table)
+    axes = axes_of(table)
     others = [other for other in table.columns if not any(other is axis for axis in axes)]
     channels = _channels(table, others, channel, column)
     columns = list({chosen.number: chosen for chosen in channels.values()}.values())
@@ -189,7 +133,7 @@ def read_spectrum(
     values, weights, notes = np.full((len(grid), 4), np.nan), np.ones((len(grid), 4)), []
     for chosen in columns:
         axis = max((axis for axis in axes if axis.number < chosen.number), key=lambda a: a.number, default=axes[0])
-        wavelengths, axis_unit = _wavelengths(table, axis, unit, grid)
+        wavelengths, axis_unit = wavelengths_in(table, axis, unit, grid)
         fractions = SCALES[scales[chosen.number]](raw[chosen.number])
         filled = [index for index, owner in channels.items() if owner is chosen]
         curve = _on_grid(table, wavelengths, fractions, grid)
@@ -203,7 +147,7 @@ def read_spectrum(
         names = " and ".join(CHANNELS[index] for index in filled)
         notes.append(f"{names}: {chosen.name!r} as {scales[chosen.number]}, against {axis.name!r} in {axis_unit}.")
     for other in others:
-        if _heading(table, other).is_weight:
+        if heading_of(table, other).is_weight:
             named = re.search(r"(?i)(?<![a-z])[rt][sp]?(?![a-z])", other.name)
             curve = np.nan_to_num(_on_grid(table, wavelengths, table.values(other), grid), nan=1)
             weights[:, channel_indices(named[0]) if named else slice(None)] = curve[:, None]
@@ -218,58 +162,3 @@ def read_spectrum(
 def read_target(source: Source, channel: str | None = None, **settle: ArrayLike | None) -> Target:
     """The target in a table. Takes the keywords of `read_spectrum`."""
     return read_spectrum(source, channel, **settle).target  # type: ignore[arg-type]
-
-
-def read_material(source: Source, unit: str | None = None) -> Material:
-    """A table of wavelength, n and, if the material absorbs, k."""
-    file = load(source, MAX_TABLE_BYTES)
-    table = find_table(file.name, read_sheet(file))
-    if len(table.columns) > 3:
-        raise FileError(f"{file.name} should have columns of wavelength, n and k, but it has {len(table.columns)}.")
-    axis, *constants = table.columns
-    constants.sort(key=lambda column: re.match(r"(?i)k\b|kappa|extinction", column.name) is not None)
-    if any(re.search(r"(?i)eps|ε|permittivity|^e[12]", column.name) for column in constants):
-        raise FileError(f"{file.name} holds a permittivity. Give n and k.")
-    wavelengths, _ = _wavelengths(table, axis, unit, np.array([200.0, 20_000]))
-    n, *k = map(table.values, constants)
-    return Material.from_table(wavelengths, n, k[0] if k else 0, name=re.split(r"[/\\]", file.name)[-1])
-
-
-def csv_bytes(header: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
-    """A table in which NaN is blank and no text can be taken for a spreadsheet formula."""
-
-    def cell(value: object) -> object:
-        if isinstance(value, str):
-            return f"'{value}" if value.lstrip()[:1] in tuple("=+-@") else value
-        return ("" if np.isnan(value) else f"{value:.9g}") if isinstance(value, float | np.floating) else value
-
-    text = io.StringIO()
-    csv.writer(text).writerows([map(cell, row) for row in (header, *rows)])
-    return text.getvalue().encode()
-
-
-def spectrum_csv(spectrum: Spectrum | Target) -> bytes:
-    if spectrum.values.ndim != 2:
-        raise InputError("A CSV file holds one spectrum. Index the batch first, as in spectra[0].")
-    header, columns = ["wavelength_nm", *CHANNELS], [spectrum.wavelengths_nm[:, None], spectrum.values]
-    if isinstance(spectrum, Solution):
-        header += ["diffracted_s", "diffracted_p", "absorbed_s", "absorbed_p", *(f"phase_{c}_deg" for c in CHANNELS)]
-        columns += [spectrum.diffracted, spectrum.absorbed, spectrum.phase_deg]
-    if isinstance(spectrum, Target) and (spectrum.weights[~np.isnan(spectrum.values)] != 1).any():
-        header, columns = [*header, *(f"weight_{name}" for name in CHANNELS)], [*columns, spectrum.weights]
-    return csv_bytes(header, np.hstack(columns))
-
-
-def batch_csv(batches: Iterable[Spectrum], member: str) -> bytes:
-    """One long table. `member` names the column that numbers the spectra of a batch."""
-    rows = (
-        [batch.source, place, nm, *row]
-        for batch in batches
-        for place, values in enumerate(batch.values)
-        for nm, row in zip(batch.wavelengths_nm, values, strict=True)
-    )
-    return csv_bytes(["source", member, "wavelength_nm", *CHANNELS], rows)
-
-
-def write_spectrum(spectrum: Spectrum | Target, path: PathLike, *, overwrite: bool = False) -> None:
-    storage.write_bytes(path, spectrum_csv(spectrum), overwrite=overwrite)

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from linkedvae import storage
 from linkedvae.errors import InputError
+from linkedvae.files.materials import read_material
 from linkedvae.files.source import MB, load
-from linkedvae.files.spectra import read_material
 from linkedvae.optics.stack import Stack
 from linkedvae.storage import Json
 
@@ -36,18 +36,18 @@ def _inline(spec: str) -> Json:
 
 
 def read_stack(spec: str, base: Stack) -> Stack:
-    """`base` with some arguments changed. A material may be the path of a table of n and k."""
+    """`base` with some arguments changed. A material may be the path of a table of n and k, from the file."""
     if "=" in spec and not Path(spec).is_file():
-        arguments = _inline(spec)
+        arguments, folder = _inline(spec), Path()
     else:
         with storage.reading(spec):
-            arguments = dict(json.loads(load(spec, 20 * MB).content))
+            arguments, folder = dict(json.loads(load(spec, 20 * MB).content)), Path(spec).parent
     known = base.to_json()
     if unknown := sorted(arguments.keys() - known.keys()):
         raise InputError(f"A stack has no {unknown[0]!r}. It has: {', '.join(known)}.")
     for name in _MATERIALS:
-        if isinstance(arguments.get(name), str) and Path(arguments[name]).is_file():
-            arguments[name] = read_material(arguments[name])
+        if isinstance(arguments.get(name), str) and (folder / arguments[name]).is_file():
+            arguments[name] = read_material(folder / arguments[name])
     if base.background == base.cover:
         known["background"] = None  # It goes on following the cover.
     return Stack(**known | arguments)

@@ -27,17 +27,21 @@ def frozen(values: ArrayLike, what: str, dtype: DTypeLike = float) -> Array:
     return array
 
 
+def _shown(value: object) -> str:
+    return f"the text {value!r}" if isinstance(value, str) else str(value)
+
+
 def number(value: object, what: str, low: float, high: float, unit: str = "") -> float:
     """`value` as a float between `low` and `high`."""
     if not isinstance(value, int | float | np.integer | np.floating) or not low <= value <= high:
-        raise InputError(f"{what} must be a number from {low:g} to {high:g}{unit}, not {value}.")
+        raise InputError(f"{what} must be a number from {low:g} to {high:g}{unit}, not {_shown(value)}.")
     return float(value)
 
 
 def count(value: object, what: str, low: int, high: int) -> int:
     """`value` as an integer between `low` and `high`."""
     if not isinstance(value, int | np.integer) or not low <= value <= high:
-        raise InputError(f"{what} must be a whole number from {low:,} to {high:,}, not {value}.")
+        raise InputError(f"{what} must be a whole number from {low:,} to {high:,}, not {_shown(value)}.")
     return int(value)
 
 

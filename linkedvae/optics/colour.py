@@ -169,7 +169,8 @@ class ColourTarget:
         return ColourTarget(colours, self.saturated, self.wavelengths_nm)
 
     def on(self, grid_nm: FloatArray) -> "ColourTarget":
-        return ColourTarget(self.colours, self.saturated, grid_nm)
+        is_same = np.array_equal(grid_nm, self.wavelengths_nm)
+        return self if is_same else ColourTarget(self.colours, self.saturated, grid_nm)
 
     def to_json(self) -> Json:
         return {"colours": self.colours, "saturated": self.saturated, "wavelengths_nm": self.wavelengths_nm.tolist()}

@@ -67,7 +67,10 @@ class Material:
         low, high = self.wavelengths_nm[0], self.wavelengths_nm[-1]
         outside = wavelengths[(wavelengths < low) | (wavelengths > high)]
         if outside.size:
-            raise InputError(f"{self.name} was measured from {low:g} to {high:g} nm, not at {outside[0]:g} nm.")
+            raise InputError(
+                f"{self.name} was measured from {low:g} to {high:g} nm, not at {outside[0]:g} nm. "
+                "Choose another material, or give an index."
+            )
         return np.asarray(np.interp(wavelengths, self.wavelengths_nm, self.index), complex) ** 2
 
     def to_json(self) -> Json | str:
@@ -107,7 +110,11 @@ def material(value: MaterialLike) -> Material:
     if isinstance(value, Material):
         return value
     if isinstance(value, dict):
-        index = tuple(complex(n, k) for n, k in zip(value["n"], value["k"], strict=True))
+        if missing := sorted({"name", "source", "wavelengths_nm", "n", "k"} - value.keys()):
+            raise InputError(f"A material given as a table needs {', '.join(missing)}.")
+        if frozen(value["n"], "n").ndim != 1 or np.shape(value["n"]) != frozen(value["k"], "k").shape:
+            raise InputError("A material's n and k must be lists of one length.")
+        index = tuple(complex(float(n), float(k)) for n, k in zip(value["n"], value["k"], strict=True))
         return Material(value["name"], value["source"], value["wavelengths_nm"], index)
     if isinstance(value, str):
         name = _ALIASES.get(value.strip().lower(), value.strip().lower())

@@ -89,6 +89,8 @@ class Target:
             np.array([resample_curve(self.wavelengths_nm, column, grid_nm) for column in table.T]).T
             for table in (self.values, self.weights)
         )
+        if np.isnan(values).all():
+            raise InputError(f"The target asks for nothing from {grid_nm.min():g} to {grid_nm.max():g} nm.")
         return Target(values, grid_nm, np.nan_to_num(weights).clip(0))
 
     def to_json(self) -> Json:

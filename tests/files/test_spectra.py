@@ -9,8 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import linkedvae as lv
+from linkedvae.files.csv_out import csv_bytes, spectrum_csv
 from linkedvae.files.source import Upload
-from linkedvae.files.spectra import csv_bytes, spectrum_csv
+from linkedvae.files.stacks import read_stack
 from linkedvae.optics.stack import DEFAULT_WAVELENGTHS_NM as GRID
 from tests.support import DATA
 
@@ -136,9 +137,38 @@ def test_limits():
             lv.read_target(Upload("large", content))
 
 
-def test_a_material_table_in_micrometres():
-    table = lv.read_material(Upload("film.csv", b"wl,n,k\n0.4,2.0,0.2\n0.8,3.0,0"))
+@pytest.mark.parametrize(
+    "text",
+    [
+        "wl,n,k\n0.4,2.0,0.2\n0.8,3.0,0",
+        "k;n;Wavelength (nm)\n0,2;2,0;400\n0;3,0;800",
+        "400 2.0 0.2\n800 3.0 0",
+        "wl,n\r\n0.3,1.9\r\n0.4,2.0\r\n0.8,3.0\r\n\r\nwl,k\r\n0.4,0.2\r\n0.7,0.05\r\n0.8,0\r\n",
+    ],
+)
+def test_a_material_table_in_any_layout(text):
+    table = lv.read_material(Upload("film.csv", text.encode()))
+    assert table.wavelengths_nm == (400, 800)
     assert np.sqrt(table.permittivity(600)) == pytest.approx(2.5 + 0.1j)
+
+
+def test_a_table_of_k_alone_is_not_taken_for_n():
+    with pytest.raises(lv.FileError, match="no n"):
+        lv.read_material(Upload("film.csv", b"wl,k\n0.4,0.2\n0.8,0.1"))
+
+
+def test_a_stack_file_finds_a_material_beside_it(tmp_path):
+    (tmp_path / "film.csv").write_text("wl,n\n0.4,2\n0.8,3")
+    (tmp_path / "stack.json").write_text('{"pattern": "film.csv"}')
+    assert read_stack(str(tmp_path / "stack.json"), lv.Stack()).pattern.index == (2, 3)
+
+
+def test_a_workbook_with_decimal_commas_in_text_cells():
+    book, buffer = openpyxl.Workbook(), io.BytesIO()
+    for row in (["nm", "T (%)"], [400, "11,125"], [550.5, "11,125"], [700, "11,125"]):
+        book.active.append(row)
+    book.save(buffer)
+    assert lv.read_target(Upload("book.xlsx", buffer.getvalue())).values[30, 2] == pytest.approx(0.11125)
 
 
 def test_text_is_never_a_formula():
