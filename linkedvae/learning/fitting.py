@@ -27,7 +27,6 @@ class Schedule:
     epochs: int
     batch: int
     learning_rate: float
-    weight_decay: float
     shifts: bool
     seed: int
 
@@ -55,7 +54,7 @@ def fit(
     check: Callable[[], str],
 ) -> None:
     """Train with Muon, saving to `checkpoint` after each epoch and going on from it if it exists."""
-    optimiser = keras.optimizers.Muon(0.0, weight_decay=schedule.weight_decay, ns_steps=4)
+    optimiser = keras.optimizers.Muon(0.0, weight_decay=0.02, ns_steps=4)
     optimiser.build(network.trainable)
     state, first = [*network.variables, *optimiser.variables], 0
     if checkpoint.exists():

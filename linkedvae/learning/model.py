@@ -7,9 +7,9 @@ import hashlib
 import os
 import threading
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
 import numpy as np
 
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from linkedvae.learning.surrogate import Surrogate
     from linkedvae.learning.vae import LinkedVAE
 
+P = ParamSpec("P")
 T = TypeVar("T")
 SHIPPED = storage.shipped("models", "default")
 PARTS = ("surrogate", "vae", "maps", "split")
@@ -69,7 +70,7 @@ class Model:
             load_tensorflow()
             from linkedvae.learning.surrogate import Surrogate
 
-            return Surrogate(self.wavelengths_nm, self.stack.is_square).restored(weights)
+            return Surrogate(self.stack, self.wavelengths_nm).restored(weights)
 
         return self._stored("surrogate", make)
 
@@ -97,6 +98,17 @@ class Model:
 
 
 ModelLike = Model | PathLike | None
+
+
+def once_a_model(function: Callable[Concatenate[Model, P], T]) -> Callable[Concatenate[Model, P], T]:
+    """Keep its result with the model, for each set of further arguments, which have to be few."""
+
+    @wraps(function)
+    def kept(model: Model, /, *arguments: P.args, **keywords: P.kwargs) -> T:
+        name = repr((function.__module__, function.__name__, arguments, keywords))
+        return model.part(name, lambda: function(model, *arguments, **keywords))
+
+    return kept
 
 
 def digest(folder: Path) -> str:

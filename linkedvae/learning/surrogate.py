@@ -1,4 +1,4 @@
-"""A forward network with no bottleneck: periodic convolutions, ending in a sum of resonances."""
+"""A forward network with no bottleneck: periodic convolutions make a medium, whose modes give the spectrum."""
 
 from collections.abc import Callable
 from functools import cached_property
@@ -9,93 +9,67 @@ import numpy as np
 import tensorflow as tf
 from keras import layers, ops
 
-from linkedvae.learning.network import Convolution, Network, compiled, dense, in_chunks, residual_blocks
+from linkedvae.learning.modes import Modes
+from linkedvae.learning.network import Convolution, Network, compiled, dense, in_chunks
+from linkedvae.learning.slab_waves import GRID, PARTS, PORTS, bare_stack
 from linkedvae.optics.arrays import Array, FloatArray
 from linkedvae.optics.spectrum import swap_polarisations
-from linkedvae.shapes.masks import SIZE, blur
-from linkedvae.shapes.similarity import lattice_operations
-from linkedvae.shapes.symmetry import TRANSPOSE
+from linkedvae.optics.stack import Stack
+from linkedvae.shapes.masks import SIZE
+from linkedvae.shapes.similarity import standard_views
 
-_POLES, _KNOTS = 12, 10
-_CHUNK = 256
-
-
-class Resonances(keras.layers.Layer):
-    """Reflected and transmitted amplitudes as a smooth background plus shared poles, for each polarisation.
-
-    A network can then move a sharp Fano line by changing one number, rather than a dozen samples.
-    """
-
-    SIZES = (_POLES, _POLES, 4 * _POLES, 4 * _KNOTS)
-
-    def __init__(self, wavelengths_nm: FloatArray) -> None:
-        super().__init__()
-        self._axis = ((wavelengths_nm - wavelengths_nm.min()) / max(np.ptp(wavelengths_nm), 1)).astype(np.float32)
-        self._hats = np.maximum(0, 1 - abs(self._axis * (_KNOTS - 1) - np.arange(_KNOTS, dtype=np.float32)[:, None]))
-
-    def call(self, x: tf.Tensor) -> tf.Tensor:
-        shift, width, residues, knots = tf.split(tf.reshape(x, (-1, 2, sum(self.SIZES))), self.SIZES, -1)
-        centre = np.linspace(0.1, 1, _POLES, dtype=np.float32) + 0.15 * shift
-        detuning = (self._axis - centre[..., None]) / (0.05 * tf.exp(width) + 0.003)[..., None]
-        line = 1 / (1 + detuning**2)
-        real, imaginary = tf.split(tf.reshape(residues, (-1, 2, 2, 2 * _POLES)), 2, -1)
-        product = tf.concat([tf.concat([real, -imaginary], -1), tf.concat([imaginary, real], -1)], -2)
-        background = tf.reshape(tf.reshape(knots, (-1, _KNOTS)) @ self._hats, (-1, 2, 4, len(self._axis)))
-        amplitudes = 0.35 + 0.3 * (product @ tf.concat([line, line * detuning], -2) + background)
-        power = tf.add_n(tf.split(amplitudes**2, 2, -2))  # [cell, s or p, R or T, wavelength]
-        return tf.reshape(tf.transpose(power, (0, 3, 2, 1)), (-1, len(self._axis), 4))
+_WIDTH, _BLOCKS = 48, 3
 
 
-def _network(wavelengths_nm: FloatArray) -> keras.Model:
-    masks = keras.Input((SIZE, SIZE))
-    x = ops.silu(Convolution(24, 8, 4)(ops.expand_dims(2 * masks - 1, -1)))
-    x = ops.silu(Convolution(64, 4, 2)(x))
-    x = x + Convolution(64, gain=0.2)(ops.silu(Convolution(64)(x)))
-    x = ops.silu(Convolution(128, 2, 2)(x))
-    x = x + dense(128)(ops.silu(Convolution(128)(x)))
-    x = layers.LayerNormalization()(layers.GlobalAveragePooling2D()(ops.silu(dense(256)(x))))
-    x = layers.LayerNormalization()(residual_blocks(x, 4, 384))
-    resonant = Resonances(wavelengths_nm)(dense(2 * sum(Resonances.SIZES), 0.02)(x))
-    return keras.Model(masks, resonant + 0.05 * layers.Reshape((-1, 4))(dense(4 * len(wavelengths_nm), 0.02)(x)))
+def _at_points(picture: Any) -> Any:
+    """`[cell, point, channel]`, by Fourier interpolation between the centres of the pixels."""
+    side = picture.shape[1]
+    apart = (np.arange(GRID)[:, None] + 0.5) / GRID - (np.arange(side) + 0.5) / side
+    highest = min(side, GRID) // 2
+    line = np.trapezoid(np.cos(2 * np.pi * apart[..., None] * np.arange(-highest, highest + 1))) / side
+    flat = ops.reshape(picture, (-1, side**2, picture.shape[-1]))
+    return ops.einsum("bxc,px->bpc", flat, np.kron(line, line).astype(np.float32))
 
 
-def _views(masks: Array, operations: range) -> Array:
-    """`[operation, mask]`: turned and mirrored about each mask's densest pixel, which follows any shift."""
-    rows, columns = np.divmod(blur(masks, 5).reshape(len(masks), -1).argmax(axis=1), SIZE)
-    anchored = np.array([np.roll(mask, (-r, -c), (0, 1)) for mask, r, c in zip(masks, rows, columns, strict=True)])
-    back, views = -np.arange(SIZE), []
-    for operation in operations:
-        view = anchored[:, back] if operation & 2 else anchored
-        view = view[:, :, back] if operation & 1 else view
-        views.append(view.swapaxes(1, 2) if operation & TRANSPOSE else view)
-    return np.array(views)
+def _network(stack: Stack, wavelengths_nm: FloatArray) -> keras.Model:
+    masks, bare = keras.Input((SIZE, SIZE)), bare_stack(stack, wavelengths_nm)
+    fill = ops.expand_dims(1 - masks if bare.is_inverted else masks, -1)
+    x = Convolution(_WIDTH, 4, 2)(ops.silu(Convolution(16, 8, 4)(2 * fill - 1)))
+    for _ in range(_BLOCKS):
+        gated = ops.silu(Convolution(_WIDTH, gain=1)(ops.silu(x))) * (1 + dense(_WIDTH, 0.3)(x))
+        x = x + dense(_WIDTH, 0.3)(gated)
+    whole = ops.silu(dense(128)(layers.GlobalAveragePooling2D()(ops.silu(dense(96)(x)))))
+    x = ops.silu(dense(64)(x) + dense(64, 0.3)(whole)[:, None, None])
+
+    change = ops.reshape(_at_points(dense(PARTS**2, 0.02)(x)), (-1, GRID**2, PARTS, PARTS))
+    susceptibility = _at_points(fill)[..., None] * np.eye(PARTS) + 0.15 * (change + ops.swapaxes(change, 2, 3))
+    coupling = ops.reshape(_at_points(dense(PARTS * PORTS, 0.02)(x)), (-1, GRID**2 * PARTS, PORTS))
+    spectra = Modes(stack, bare)(susceptibility, 0.3 / GRID * ops.swapaxes(coupling, 1, 2))
+    return keras.Model(
+        masks, spectra * (1 + 0.2 * layers.Reshape((-1, 4))(dense(4 * len(wavelengths_nm), 0.02)(whole)))
+    )
 
 
 class Surrogate(Network):
-    def __init__(self, wavelengths_nm: FloatArray, square: bool) -> None:
-        self.parts = (_network(wavelengths_nm),)
-        self._operations = lattice_operations(square)
+    def __init__(self, stack: Stack, wavelengths_nm: FloatArray) -> None:
+        self.parts, self._is_square = (_network(stack, wavelengths_nm),), stack.is_square
 
     def loss(self, masks: tf.Tensor, spectra: tf.Tensor, seed: tf.Tensor) -> tf.Tensor:
         """The mean of each cell's RMS error, so that the hardest cells do not drown the rest."""
-        return tf.reduce_mean(tf.sqrt(tf.reduce_mean((self.parts[0](masks) - spectra) ** 2, (1, 2)) + 2e-4))
+        return tf.reduce_mean(tf.sqrt(tf.reduce_mean((self.parts[0](masks) - spectra) ** 2, (1, 2)) + 1e-4))
 
     @cached_property
     def _forward(self) -> Any:
         return compiled(self.parts[0])
 
     def predict(self, masks: Array) -> FloatArray:
-        """The mean over every view, which makes it exactly as symmetric and as periodic as the lattice."""
-        means = []
-        for start in range(0, len(masks), _CHUNK):
-            views = _views(masks[start : start + _CHUNK], self._operations)
-            values = self.glance(views.reshape(-1, SIZE, SIZE)).reshape(*views.shape[:2], -1, 4)
-            values[TRANSPOSE:] = swap_polarisations(values[TRANSPOSE:])
-            means.append(values.mean(axis=0).clip(0, 1))
-        return np.concatenate(means)
+        """From each cell's standard view, which makes it exactly as symmetric and as periodic as the lattice."""
+        views, transposed = standard_views(masks, self._is_square)
+        values = self.glance(views).clip(0, 1)
+        return values + transposed[:, None, None].astype(values.dtype) * (swap_polarisations(values) - values)
 
     def glance(self, masks: Array) -> FloatArray:
-        """From one view: cheaper, and less exact."""
+        """From the masks as they lie, so that it is smooth in them."""
         return in_chunks(self._forward, masks)
 
     def pull_back(
@@ -113,9 +87,9 @@ class Surrogate(Network):
     def _frozen(self) -> Any:
         """With its weights as constants, so that going back costs no gradients by them."""
         network = self.parts[0]
-        weights = [
-            [tf.constant(v.numpy()) for v in vs]
-            for vs in (network.trainable_variables, network.non_trainable_variables)
-        ]
-        signature = [tf.TensorSpec(network.input_shape)]
-        return tf.function(lambda x: network.stateless_call(*weights, x)[0], input_signature=signature, autograph=False)
+        weights = [variable.numpy() for variable in network.trainable_variables]
+        return tf.function(
+            lambda masks: network.stateless_call([tf.constant(weight) for weight in weights], [], masks)[0],
+            input_signature=[tf.TensorSpec(network.input_shape)],
+            autograph=False,
+        )

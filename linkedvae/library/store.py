@@ -44,6 +44,10 @@ class Library:
         masks.flags.writeable = False
         return masks
 
+    @cached_property
+    def class_names(self) -> list[str]:
+        return np.unique(self.classes).tolist()
+
     def find(self, keys: IntArray) -> IntArray:
         """Where the entries with these keys are."""
         order = np.argsort(self.keys)

@@ -5,8 +5,9 @@ import hashlib
 import numpy as np
 from scipy import fft
 
-from linkedvae.optics.arrays import BoolArray, FloatArray, IntArray
-from linkedvae.shapes.symmetry import transform
+from linkedvae.optics.arrays import Array, BoolArray, FloatArray, IntArray
+from linkedvae.shapes.masks import blur
+from linkedvae.shapes.symmetry import TRANSPOSE, transform
 
 _LOW_ORDERS = 7
 
@@ -21,6 +22,28 @@ def fingerprint(mask: BoolArray, square: bool = True) -> int:
     images = [overlap, np.roll(overlap[::-1], 1, axis=0)]
     images += [image.T for image in images if square]
     return min(int.from_bytes(hashlib.blake2b(image.tobytes(), digest_size=8).digest()) for image in images) >> 1
+
+
+def standard_views(masks: Array, square: bool = True) -> tuple[Array, FloatArray]:
+    """One view of each mask that all its shifts, turns and mirror images share, and whether that is transposed.
+
+    The answer is a half for a mask that is the same either way.
+    """
+    views, transposed = np.empty_like(masks), np.empty(len(masks))
+    for i, mask in enumerate(masks):
+        density, tiled, side = blur(mask, 5), np.tile(mask, (2, 2)), len(mask)
+        # Along an axis on which a mask does not vary, one start is as good as another.
+        density = density[: side if (mask != mask[:1]).any() else 1, : side if (mask != mask[:, :1]).any() else 1]
+        densest = np.argwhere(density > density.max() - 1e-12)
+        windows = (tiled[row : row + side + 1, column : column + side + 1] for row, column in densest)
+        found = [
+            (transform(w, op)[:side, :side], op >= TRANSPOSE) for w in windows for op in lattice_operations(square)
+        ]
+        keys = [view.tobytes() for view, _ in found]
+        least = min(keys)
+        views[i] = found[keys.index(least)][0]
+        transposed[i] = np.mean([flag for (_, flag), key in zip(found, keys, strict=True) if key == least])
+    return views, transposed
 
 
 def differing_pixels(mask: BoolArray, others: BoolArray, square: bool = True) -> IntArray:

@@ -29,15 +29,18 @@ def transform(masks: Array, operation: int) -> Array:
 
 
 def symmetrise(field: Array, symmetry: str) -> FloatArray:
-    """The mean over a group. Equivalent pixels copy one of their number, so rounding cannot break the symmetry."""
-    mean = np.mean([transform(field, operation) for operation in SYMMETRIES[symmetry]], axis=0)
-    return mean.ravel()[_first_equivalent(symmetry, field.shape)]
+    """The mean over a group. Equivalent pixels share one sum, so rounding cannot break the symmetry."""
+    orbits, sizes = _orbits(symmetry, field.shape)
+    return (np.bincount(orbits.ravel(), field.ravel()) / sizes)[orbits]
 
 
 @cache
-def _first_equivalent(symmetry: str, shape: tuple[int, int]) -> Array:
+def _orbits(symmetry: str, shape: tuple[int, int]) -> tuple[Array, Array]:
+    """A number for each set of equivalent pixels, and the size of each set."""
     places = np.arange(shape[0] * shape[1]).reshape(shape)
-    return np.min([transform(places, operation) for operation in SYMMETRIES[symmetry]], axis=0)
+    first = np.min([transform(places, operation) for operation in SYMMETRIES[symmetry]], axis=0)
+    _, orbits, sizes = np.unique(first, return_inverse=True, return_counts=True)
+    return orbits.reshape(shape), sizes
 
 
 def has_symmetry(masks: Array, symmetry: str) -> BoolArray:

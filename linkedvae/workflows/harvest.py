@@ -19,7 +19,7 @@ from linkedvae.shapes.classes import SEARCHED_CLASS
 from linkedvae.solvers.light import Light
 from linkedvae.solvers.rcwa import Problem
 
-_SEEDS, _STEPS = 12, 25
+_SEEDS, _STEPS = 5, 20
 
 
 def _random_target(model: Model, rng: Generator) -> Target:
@@ -49,11 +49,11 @@ def harvest(
         progress(done, searches, "Searching")
         goal = _random_target(opened, rng)
         rules = Rules(6 * min(opened.stack.pixel_nm(library.masks_at(0).shape))).settled(goal, opened.stack)
-        starts = seeds.from_library(library, goal, rules, 4 * _SEEDS)
+        starts = seeds.from_library(library, goal, rules, 8 * _SEEDS)
         if starts := [starts[i] for i in rng.permutation(len(starts))[:_SEEDS]]:
-            ended += [
-                (SEARCHED_CLASS, c.mask) for c in refine(opened.surrogate, starts, goal, rules, _STEPS, lambda: None)
-            ]
+            starts += seeds.variations(starts, rules, 2 * _SEEDS, rng)
+            refined = refine(opened.surrogate, starts, goal, rules, [(_STEPS, len(starts))], lambda: None)
+            ended += [(SEARCHED_CLASS, candidate.mask) for candidate in refined]
     stored = store.read_library(folder)
     new = list(build.new_shapes(ended, set(stored.keys.tolist()), opened.stack.is_square))
     start = sum(len(shard["keys"]) for shard in store.shards(folder, store.SEARCHED))

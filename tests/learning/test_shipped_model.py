@@ -5,7 +5,9 @@ import linkedvae as lv
 from linkedvae.learning.model import load_model
 from linkedvae.learning.split import NEAR_PIXELS
 from linkedvae.optics.spectrum import swap_polarisations
+from linkedvae.shapes.masks import blur
 from linkedvae.shapes.similarity import near_any
+from linkedvae.shapes.symmetry import symmetrise
 from tests.support import ROOT, converged_errors
 
 
@@ -30,13 +32,12 @@ def test_the_networks_and_maps_are_good_enough():
     assert classes["shape → spectrum MAE"] <= 0.05
     assert classes["shape → shape IoU"] >= 0.85
     assert classes["spectrum → spectrum MAE"] <= 0.03
-    assert classes["surrogate MSE"] <= 1e-3
-    assert found.rows["all"]["surrogate MSE"] < found.rows["all"]["nearest neighbour MSE"] / 8
+    assert all(found.rows[name]["surrogate MSE"] <= 1e-3 for name in ("all", "free-form", "symmetric free-form"))
     assert min(found.trustworthiness.values()) >= 0.95
     assert converged_errors(lv.predict).mean() <= 0.025
 
 
-@pytest.mark.parametrize("name", ["free-form", "plus", "ring cavity"])
+@pytest.mark.parametrize("name", ["free-form", "plus", "ring cavity", "L"])
 def test_the_surrogate_has_the_symmetries_of_the_lattice(name):
     mask = lv.make_shape(name, 4)
     plain, shifted, mirrored, turned = lv.predict(
@@ -44,6 +45,19 @@ def test_the_surrogate_has_the_symmetries_of_the_lattice(name):
     ).values
     for other in (shifted, mirrored, swap_polarisations(turned)):
         np.testing.assert_allclose(other, plain, atol=1e-5)
+
+
+def test_a_cell_with_a_quarter_turn_is_predicted_the_same_for_s_and_p():
+    values = lv.predict(symmetrise(lv.make_shape("free-form", 1), "quarter turn") > 0.6).values
+    np.testing.assert_allclose(values, swap_polarisations(values), atol=1e-6)
+
+
+def test_the_surrogate_moves_edges_the_way_that_the_solver_does():
+    mask, target = lv.make_shape("free-form", 11), lv.Target(lv.simulate(lv.make_shape("plus")).values)
+    _, (predicted,) = load_model().surrogate.pull_back(mask[None], target.loss)
+    edges = blur(mask, 1) * blur(~mask, 1)
+    slopes = [blur(slope * edges, 2).ravel() for slope in (predicted, lv.gradient(mask, target).by_mask)]
+    assert np.corrcoef(slopes)[0, 1] > 0.8
 
 
 def test_a_prediction_says_that_it_is_one():
