@@ -17,7 +17,7 @@ from benchmarks.measure import row, s4_seconds, timed
 from linkedvae.optics.presets import Band, preset
 from linkedvae.optics.stack import DEFAULT_WAVELENGTHS_NM
 from linkedvae.search import seeds
-from linkedvae.search.improve import Polisher, verify
+from linkedvae.search.improve import Polisher, check_polished, polish_step, verify
 from linkedvae.search.rules import Rules
 from linkedvae.shapes.classes import random_field
 from linkedvae.shapes.fabrication import smallest_features_px
@@ -50,12 +50,12 @@ def plain_adjoint(target, seconds):
     while time.perf_counter() < end:
         masks = (seeds.repaired(random_field(rng, rules.symmetry), stack, rules) for _ in range(pool.cores()))
         polishers = [
-            Polisher(c, rules) for _, c in verify([seeds.Candidate(m, stack) for m in masks if m is not None], target)
+            Polisher(c, rules) for c in verify([seeds.Candidate(m, stack) for m in masks if m is not None], target)
         ]
         for left in reversed(range(30)):
             if time.perf_counter() < end:
-                Polisher.step(polishers, target, left)
-        Polisher.check(polishers, target)
+                polish_step(polishers, target, left)
+        check_polished(polishers, target)
         best = min([best, *(polisher.best.error for polisher in polishers)])
     return {"error": best}
 

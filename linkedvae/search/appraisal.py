@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from linkedvae.learning.model import Model
+from linkedvae.learning.model import Model, once_a_model
 from linkedvae.optics.arrays import BoolArray, FloatArray, IntArray
 from linkedvae.optics.colour import ColourTarget
 from linkedvae.optics.goal import Goal
@@ -52,22 +52,24 @@ class Designs(list[Design]):
         self.target, self.settings, self.notes = target, settings, list(notes)
 
 
+@once_a_model
 def _catalogue(model: Model) -> tuple[IntArray, FloatArray]:
     entries = model.maps.entries
     return entries, signatures(model.library.masks_at(entries))
 
 
 def nearest_class(model: Model, mask: BoolArray, among: tuple[str, ...] = ()) -> str:
-    """The class of the most similar shape on the model's maps, or "free-form" if none is near."""
+    """The class of the most similar shape on the model's maps, or "free-form" if none is near or asked for."""
     if mask.shape != (SIZE, SIZE):
         return "free-form"
-    entries, known = model.part("catalogue", lambda: _catalogue(model))
+    entries, known = _catalogue(model)
     bound = least_difference(signatures(mask[None])[0], known)
     alike = entries[
         np.argsort(np.where(np.isin(model.library.classes[entries], among) | (not among), bound, np.inf))[:12]
     ]
     pixels = differing_pixels(mask, model.library.masks_at(alike))
-    return str(model.library.classes[alike[pixels.argmin()]]) if pixels.min() < _FAR_PIXELS else "free-form"
+    is_near = pixels.min() < _FAR_PIXELS or (among and set(among) <= set(model.library.classes[entries]))
+    return str(model.library.classes[alike[pixels.argmin()]]) if is_near else "free-form"
 
 
 def advice(best: Design, goal: Goal, is_thorough: bool) -> list[str]:

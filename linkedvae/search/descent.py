@@ -14,7 +14,7 @@ from linkedvae.optics.arrays import BoolArray, FloatArray
 from linkedvae.optics.stack import Stack
 from linkedvae.search.rules import Rules
 from linkedvae.shapes.distortions import level_set, slopes
-from linkedvae.shapes.fabrication import too_narrow
+from linkedvae.shapes.fabrication import is_buildable, too_narrow
 from linkedvae.shapes.masks import blur
 from linkedvae.shapes.symmetry import highest_symmetry, symmetrise
 
@@ -25,7 +25,12 @@ _GREY_PX = 0.8  # on either side of an edge
 _LENGTH_UNIT = 0.03  # A change in period or thickness by this share counts as one pixel.
 _LENGTH_EASE = 0.05
 _WITHIN_CLASS_PX = 1.5
+_ROUNDINGS_PX = (-0.16, -0.08, 0.08, 0.16)
 _PUSHES_PX = (0.2, 0.25, 0.3, 0.4, 0.55, 0.75, 1.0, 0.0)
+
+
+def _field(point: FloatArray, mask: BoolArray) -> FloatArray:
+    return point[:-2].reshape(mask.shape)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +41,7 @@ class Proposal:
 
     @property
     def field(self) -> FloatArray:
-        return self.point[:-2].reshape(self.mask.shape)
+        return _field(self.point, self.mask)
 
     @cached_property
     def _grey_levels(self) -> FloatArray:
@@ -67,11 +72,8 @@ class Descent:
         self._history: deque[tuple[FloatArray, FloatArray, float]] = deque(maxlen=10)
         self._reach = _FIRST_PX
 
-    def _field(self, point: FloatArray) -> FloatArray:
-        return point[:-2].reshape(self.best.mask.shape)
-
     def _smoothed(self, slope: FloatArray) -> FloatArray:
-        field = 2 * np.pi * _SMOOTHING_PX**2 * blur(self._field(slope), _SMOOTHING_PX)
+        field = 2 * np.pi * _SMOOTHING_PX**2 * blur(_field(slope, self.best.mask), _SMOOTHING_PX)
         return np.append(field, _LENGTH_EASE * slope[-2:])
 
     def _direction(self) -> FloatArray:
@@ -88,13 +90,15 @@ class Descent:
         return direction
 
     def _size(self, step: FloatArray) -> float:
-        return float(max(abs(self._field(step)[abs(self.best.field) < 1]).max(initial=1e-300), abs(step[-2:]).max()))
+        return float(
+            max(abs(_field(step, self.best.mask)[abs(self.best.field) < 1]).max(initial=1e-300), abs(step[-2:]).max())
+        )
 
     def _allowed(self, step: FloatArray) -> Proposal | None:
         """The step, with each width or gap that it leaves too narrow pushed open again."""
         rules, shape, point = self._rules, self.best.mask.shape, self.best.point + step
         stack = rules.resized(self.best.stack, *np.exp(point[-2:] * _LENGTH_UNIT))
-        width, field = rules.width_px(stack, shape), self._field(point)
+        width, field = rules.width_px(stack, shape), _field(point, self.best.mask)
         if width > rules.width_px(self.best.stack, shape) and too_narrow(self.best.mask, width).any():
             return self._allowed(np.append(step[:-2], [0, step[-1]])) if step[-2] else None
         field = field.clip(-_DEEPEST_PX, _DEEPEST_PX)
@@ -110,6 +114,12 @@ class Descent:
             push = np.clip(2 * np.pi * sigma**2 * blur(narrow * np.sign(field), sigma), -1, 1)
             field = field + strength * push
         return None
+
+    def roundings(self) -> BoolArray:
+        """The best cell's binary mask, and those a fraction of a pixel larger or smaller that obey the rules too."""
+        best, width = self.best, self._rules.width_px(self.best.stack, self.best.mask.shape)
+        others = (symmetrise(best.field, self._symmetry) > level for level in _ROUNDINGS_PX)
+        return np.array([best.mask, *(m for m in others if is_buildable(m, width) and self._rules.has_tone(m))])
 
     def propose(self) -> Proposal:
         """The next cell to evaluate. The first is the one that it started from."""

@@ -1,6 +1,7 @@
 """Improving many candidates in step: quickly through the surrogate, or truly through the solver."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -21,29 +22,41 @@ _CHECK_EVERY = 4
 
 
 def refine(
-    surrogate: "Surrogate", candidates: list[Candidate], goal: Goal, rules: Rules, steps: int, tick: Callable[[], None]
+    surrogate: "Surrogate",
+    candidates: list[Candidate],
+    goal: Goal,
+    rules: Rules,
+    stages: Sequence[tuple[int, int]],
+    tick: Callable[[], None],
 ) -> list[Candidate]:
-    """Descend on the surrogate's *change* from each candidate's known spectrum, which cancels most of its error."""
-    descents = [Descent(candidate.mask, candidate.stack, rules) for candidate in candidates]
-    predicted = surrogate.predict(np.array([candidate.mask for candidate in candidates]))
-    known = np.array([c.solved.values if c.solved else p for c, p in zip(candidates, predicted, strict=True)])
-    offset = known - surrogate.glance(np.array([candidate.mask for candidate in candidates]))
+    """Descend on the surrogate's *change* from each candidate's known spectrum, which cancels most of its error.
 
-    def loss(values: FloatArray) -> tuple[FloatArray, FloatArray]:
+    A stage is a number of steps, and how many of the leading descents take them.
+    """
+    descents, starts = [Descent(c.mask, c.stack, rules) for c in candidates], np.array([c.mask for c in candidates])
+    glanced = surrogate.glance(starts)
+    offsets = np.array([c.solved.values - g if c.solved else 0 * g for c, g in zip(candidates, glanced, strict=True)])
+
+    def corrected_loss(offset: FloatArray, values: FloatArray) -> tuple[FloatArray, FloatArray]:
         return goal.loss(values + offset)
 
-    for _ in range(steps):
-        losses, slopes = surrogate.pull_back(np.array([descent.propose().fill for descent in descents]), loss)
-        for descent, value, slope in zip(descents, losses, slopes, strict=True):
-            descent.report(float(value), slope)
-        tick()
-    errors = goal.error(surrogate.predict(np.array([descent.best.mask for descent in descents])) + known - predicted)
-    return [
-        start
-        if (descent.best.mask == start.mask).all() and start.solved
-        else Candidate(descent.best.mask, start.stack, float(error))
-        for start, descent, error in zip(candidates, descents, errors, strict=True)
-    ]
+    for steps, count in stages:
+        leading = np.argsort([descent.loss for descent in descents], kind="stable")[:count]
+        for _ in range(steps):
+            fills = np.array([descents[i].propose().fill for i in leading])
+            losses, slopes = surrogate.pull_back(fills, partial(corrected_loss, offsets[leading]))
+            for i, loss, slope in zip(leading, losses, slopes, strict=True):
+                descents[i].report(float(loss), slope)
+            tick()
+    refined = []
+    roundings = [descent.roundings() for descent in descents]
+    ends = np.split(surrogate.glance(np.concatenate(roundings)), np.cumsum([len(masks) for masks in roundings])[:-1])
+    for start, masks, values, offset in zip(candidates, roundings, ends, offsets, strict=True):
+        errors = goal.error(values + offset)
+        mask = masks[errors.argmin()]
+        is_unmoved = start.solved and (mask == start.mask).all()
+        refined.append(start if is_unmoved else Candidate(mask, start.stack, float(errors.min())))
+    return refined
 
 
 def _solve(job: tuple[Candidate, Goal, str]) -> Candidate:
@@ -52,9 +65,11 @@ def _solve(job: tuple[Candidate, Goal, str]) -> Candidate:
     return Candidate(candidate.mask, candidate.stack, float(goal.error(solution.values)), solution)
 
 
-def verify(candidates: list[Candidate], goal: Goal, accuracy: str = "standard") -> Iterator[tuple[int, Candidate]]:
-    """Each candidate's place, and the candidate with the solver's word on it, as they finish."""
-    return pool.as_finished(_solve, [(candidate, goal, accuracy) for candidate in candidates])
+def verify(
+    candidates: list[Candidate], goal: Goal, accuracy: str = "standard", tick: Callable[[int], None] = lambda _: None
+) -> list[Candidate]:
+    """Each candidate, with the solver's word on it."""
+    return pool.run_all(_solve, [(candidate, goal, accuracy) for candidate in candidates], tick)
 
 
 def _gradient(job: tuple[Proposal, Goal]) -> adjoint.Gradient:
@@ -66,21 +81,22 @@ class Polisher:
     """Descends on the solver's own gradient. `best` is at every moment a solved candidate, no worse than the first."""
 
     def __init__(self, candidate: Candidate, rules: Rules) -> None:
-        self.best, self._descent = candidate, Descent(candidate.mask, candidate.stack, rules)
-        self._checked = self._descent.best
+        self.best, self.descent = candidate, Descent(candidate.mask, candidate.stack, rules)
+        self.checked = self.descent.best
 
-    @staticmethod
-    def step(polishers: list["Polisher"], goal: Goal, steps_left: int) -> int:
-        """Now and then, and near the end, the binary masks are solved too. Returns the number of solves."""
-        jobs = [(polisher._descent.propose(), goal) for polisher in polishers]
-        for place, found in pool.as_finished(_gradient, jobs, alone=len(jobs) == 1):
-            polishers[place]._descent.report(found.loss, found.by_mask, found.by_period_nm, found.by_thickness_nm)
-        return len(jobs) + (Polisher.check(polishers, goal) if steps_left % _CHECK_EVERY == 0 or steps_left < 3 else 0)
 
-    @staticmethod
-    def check(polishers: list["Polisher"], goal: Goal) -> int:
-        moved = [polisher for polisher in polishers if polisher._descent.best is not polisher._checked]
-        for place, solved in verify([Candidate(p._descent.best.mask, p._descent.best.stack) for p in moved], goal):
-            polisher = moved[place]
-            polisher.best, polisher._checked = min(polisher.best, solved, key=lambda c: c.error), polisher._descent.best
-        return len(moved)
+def polish_step(polishers: list[Polisher], goal: Goal, steps_left: int) -> int:
+    """Now and then, and near the end, the binary masks are solved too. Returns the number of solves."""
+    gradients = pool.run_all(_gradient, [(polisher.descent.propose(), goal) for polisher in polishers])
+    for polisher, found in zip(polishers, gradients, strict=True):
+        polisher.descent.report(found.loss, found.by_mask, found.by_period_nm, found.by_thickness_nm)
+    is_due = steps_left % _CHECK_EVERY == 0 or steps_left < 3
+    return len(polishers) + (check_polished(polishers, goal) if is_due else 0)
+
+
+def check_polished(polishers: list[Polisher], goal: Goal) -> int:
+    moved = [polisher for polisher in polishers if polisher.descent.best is not polisher.checked]
+    solved = verify([Candidate(p.descent.best.mask, p.descent.best.stack) for p in moved], goal)
+    for polisher, candidate in zip(moved, solved, strict=True):
+        polisher.best, polisher.checked = min(polisher.best, candidate, key=lambda c: c.error), polisher.descent.best
+    return len(moved)

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from functools import lru_cache
+from itertools import cycle, islice
 
 import numpy as np
 from numpy.random import Generator
@@ -22,6 +23,7 @@ from linkedvae.shapes.fabrication import make_buildable
 from linkedvae.shapes.masks import SIZE, blur
 from linkedvae.shapes.similarity import differing_pixels, least_difference, signatures
 from linkedvae.shapes.symmetry import SYMMETRIES, has_symmetry, highest_symmetry, symmetrise
+from linkedvae.solvers.rcwa import source_name
 
 DISTINCT_PIXELS = round(0.06 * SIZE**2)  # Designs differ by at least this, however they are turned or shifted.
 _MOST_EXAMINED = 600
@@ -55,6 +57,7 @@ def repaired(field: FloatArray, stack: Stack, rules: Rules) -> BoolArray | None:
     return mask if mask is not None and rules.has_tone(mask) else None
 
 
+@lru_cache(maxsize=4)
 def ranked_entries(library: Library, goal: Goal) -> tuple[IntArray, BoolArray]:
     """The library's entries, best match first, and whether each is to be transposed, which swaps s and p."""
     errors = [goal.error(library.spectra)]
@@ -70,9 +73,8 @@ def oriented(library: Library, entries: IntArray, transposed: BoolArray) -> tupl
 
 
 def _matches(library: Library, goal: Goal, rules: Rules) -> Iterator[tuple[BoolArray, FloatArray]]:
-    unknown = sorted(set(rules.classes) - set(np.unique(library.classes).tolist())) if rules.classes else []
-    if unknown:
-        raise InputError(f"The library has no class {unknown[0]!r}. It has: {', '.join(np.unique(library.classes))}.")
+    if unknown := [name for name in rules.classes if name not in library.class_names]:
+        raise InputError(f"The library has no class {unknown[0]!r}. It has: {', '.join(library.class_names)}.")
     entries, transposed = ranked_entries(library, goal)
     chosen = np.isin(library.classes[entries], rules.classes) if rules.classes else np.ones(len(entries), bool)
     entries, transposed = entries[chosen], transposed[chosen]
@@ -87,7 +89,7 @@ def from_library(library: Library, goal: Goal, rules: Rules, wanted: int) -> lis
     """Unlike each other, and repaired if need be. One that needed no repair keeps its solved spectrum."""
     seeds: list[Candidate] = []
     seen = signatures(np.zeros((1, SIZE, SIZE), bool))[:0]
-    width, source = rules.width_px(library.stack, (SIZE, SIZE)), f"built-in solver ({library.accuracy})"
+    width, source = rules.width_px(library.stack, (SIZE, SIZE)), source_name(library.accuracy)
     for mask, values in islice(_matches(library, goal, rules), _MOST_EXAMINED):
         signature = signatures(mask[None])
         if (least_difference(signature[0], seen, library.stack.is_square) < DISTINCT_PIXELS / 6).any():
@@ -116,6 +118,28 @@ def from_vae(model: Model, goal: Goal, rules: Rules, wanted: int, rng: Generator
     latents = target_latent(model, goal) + np.linspace(0, 3, wanted)[:, None] * rng.normal(size=(wanted, 8))
     masks = (repaired(blur(field, 1), model.stack, rules) for field in model.vae.level_sets("spectrum", latents))
     return [Candidate(mask, model.stack) for mask in masks if mask is not None]
+
+
+def _disturbed(mask: BoolArray, symmetry: str, rng: Generator) -> FloatArray:
+    """Its level set, with the edges waved about, or with a new hole or island."""
+    field = level_set(mask).clip(-4, 4)
+    if rng.random() < 0.5:
+        return field + rng.uniform(1, 3) * random_field(rng, symmetry, mask.shape)
+    centre = rng.integers(mask.shape)
+    rows, columns = ((np.arange(n) - at + n // 2) % n - n // 2 for n, at in zip(mask.shape, centre, strict=True))
+    discs = symmetrise(np.hypot(rows[:, None], columns) < rng.uniform(3.3, 6), symmetry) > 0
+    return blur(np.where(discs, -4 * np.sign(field[*centre]), field), 1)
+
+
+def variations(parents: list[Candidate], rules: Rules, wanted: int, rng: Generator) -> list[Candidate]:
+    """A descent cannot leave its own valley, or change a cell's topology. These start in others nearby."""
+    seeds = []
+    for parent in islice(cycle(parents), wanted):
+        own = highest_symmetry(parent.mask, square=parent.stack.is_square)
+        field = _disturbed(parent.mask, own if rng.random() < 0.6 else rules.symmetry, rng)
+        if (mask := repaired(field, parent.stack, rules)) is not None:
+            seeds.append(Candidate(mask, parent.stack))
+    return seeds
 
 
 def fresh(stack: Stack, rules: Rules, wanted: int, rng: Generator) -> list[Candidate]:

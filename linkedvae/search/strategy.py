@@ -11,23 +11,39 @@ from linkedvae.optics.goal import Goal
 from linkedvae.optics.stack import Stack
 from linkedvae.progress import Progress
 from linkedvae.search import seeds
-from linkedvae.search.improve import Polisher, refine, verify
+from linkedvae.search.improve import Polisher, polish_step, refine, verify
 from linkedvae.search.rules import Rules
 from linkedvae.search.seeds import Candidate, distinct
+
+Stages = tuple[tuple[int, int], ...]  # Steps, and how many of the leading candidates take them.
+_PARENTS = 4
+
+
+@dataclass(frozen=True)
+class Round:
+    """Descents through the surrogate, from the best solved candidates and from variations on them."""
+
+    solved: int
+    variations: int
+    stages: Stages
+    solves: int
 
 
 @dataclass(frozen=True)
 class Effort:
     spare_seeds: int  # beyond the number of designs wanted
-    rounds: tuple[tuple[int, int], ...]  # Surrogate steps, and how many spare candidates are then solved.
-    polishing: tuple[tuple[int, int], ...]  # Solver steps, and how many of the best candidates take them.
+    rounds: tuple[Round, ...]
+    polishing: Stages  # by the solver's gradient
     fresh_seeds: int  # With no model, these are screened by the solver,
-    fresh_polishing: tuple[tuple[int, int], ...]  # and polished so.
+    fresh_polishing: Stages  # and polished so.
 
 
+_WIDE = Round(4, 48, ((8, 52), (10, 18), (18, 8)), 6)
 EFFORTS = {
-    "fast": Effort(16, ((22, 2), (12, -4), (10, -8)), (), 80, ((8, 10), (16, 4))),
-    "thorough": Effort(38, ((30, 6), (14, 0), (10, -6)), ((8, 4), (24, 2)), 200, ((10, 16), (16, 6), (30, 2))),
+    "fast": Effort(16, (Round(4, 12, ((6, 16), (10, 6)), 4), Round(2, 0, ((10, 2),), 2)), (), 80, ((8, 10), (16, 4))),
+    "thorough": Effort(
+        70, (*4 * [_WIDE], Round(6, 0, ((16, 6),), 6)), ((8, 4), (20, 2)), 200, ((10, 16), (16, 6), (30, 2))
+    ),
 }
 
 
@@ -46,6 +62,7 @@ class Search:
     stop: Callable[[], bool]
     solved: list[Candidate] = field(default_factory=list)
     solves: int = 0
+    _spare: list[Candidate] = field(default_factory=list)
     _done: int = 0
     _total: int = 1
 
@@ -65,56 +82,59 @@ class Search:
 
     def _verify(self, candidates: list[Candidate], accuracy: str = "standard") -> list[Candidate]:
         checked, unsolved = [c for c in candidates if c.solved], [c for c in candidates if not c.solved]
-        finished = {}
-        for place, candidate in verify(unsolved, self.goal, accuracy):
-            finished[place] = candidate
-            self._tick("Solving")
         self.solves += len(unsolved)
-        return checked + [finished[place] for place in range(len(unsolved))]
+        return checked + verify(unsolved, self.goal, accuracy, lambda _: self._tick("Solving"))
 
-    def _polish(self, stages: tuple[tuple[int, int], ...]) -> None:
+    def _polish(self, stages: Stages) -> None:
         polishers = [Polisher(candidate, self.rules) for candidate in self.best(stages[0][1])] if stages else []
         for steps, count in stages:
             polishers = sorted(polishers, key=lambda polisher: polisher.best.error)[:count]
             for left in reversed(range(steps)):
-                self.solves += Polisher.step(polishers, self.goal, left)
+                self.solves += polish_step(polishers, self.goal, left)
                 self._keep([polisher.best for polisher in polishers])
                 self._tick("Polishing")
 
+    def _seeds(self, model: Model, guide: Goal, count: int) -> list[Candidate]:
+        starts = seeds.from_library(model.library, guide, self.rules, count)
+        if guide is self.goal and model.library.accuracy == "standard":
+            self._keep([candidate for candidate in starts if candidate.solved])
+        if self.rules.classes:
+            return starts
+        decoded = seeds.from_vae(model, guide, self.rules, 16, self.rng)
+        if decoded := decoded + seeds.fresh(model.stack, self.rules, count - len(starts), self.rng):
+            errors = guide.error(model.surrogate.predict(np.array([c.mask for c in decoded])))
+            decoded = [replace(c, error=float(error)) for c, error in zip(decoded, errors, strict=True)]
+        return starts + distinct(decoded, max(2, count - len(starts)))
+
+    def _descend(self, model: Model, guide: Goal, starts: list[Candidate], stages: Stages, solves: int) -> None:
+        if starts:
+            refined = refine(model.surrogate, starts, guide, self.rules, stages, lambda: self._tick("Searching"))
+            refined = [c if c in self.solved else replace(c, solved=None) for c in refined]
+            self._keep(self._verify(distinct(refined, solves)))
+            self._spare += refined
+
     def with_model(self, model: Model, effort: Effort) -> None:
         guide, count = self.goal.on(model.wavelengths_nm), self.wanted + effort.spare_seeds
-        same_grid = np.array_equal(self.goal.wavelengths_nm, model.wavelengths_nm)
-        self._total = sum(steps + max(2, self.wanted + spare) for steps, spare in effort.rounds)
-        self._total += sum(steps for steps, _ in effort.polishing)
-        active = seeds.from_library(model.library, guide, self.rules, count)
-        if same_grid and model.library.accuracy == "standard":
-            self._keep([candidate for candidate in active if candidate.solved])
-        if not self.rules.classes:
-            decoded = seeds.from_vae(model, guide, self.rules, 16, self.rng) + seeds.fresh(
-                model.stack, self.rules, count - len(active), self.rng
-            )
-            if decoded:
-                errors = guide.error(model.surrogate.predict(np.array([c.mask for c in decoded])))
-                decoded = [replace(c, error=float(error)) for c, error in zip(decoded, errors, strict=True)]
-            active += distinct(decoded, max(2, count - len(active)))
-        for steps, spare in effort.rounds:
-            if not active:
-                return
-            refined = refine(model.surrogate, active, guide, self.rules, steps, lambda: self._tick("Searching"))
-            refined = [c if c in self.solved else replace(c, solved=None) for c in refined]
-            self._keep(self._verify(distinct(refined, max(2, self.wanted + spare))))
-            if not same_grid:  # Later rounds correct the surrogate by the solver, on the surrogate's own grid.
-                break
-            active = self.best(max(2, self.wanted + spare))
-        self._fill(refined)
+        opening = (7, count + 2), (13, max(self.wanted + 2, count // 3))
+        self._total = sum(s for s, _ in opening + effort.polishing) + self.wanted
+        self._total += sum(sum(s for s, _ in each.stages) + each.solves for each in effort.rounds)
+        self._descend(model, guide, self._seeds(model, guide, count), opening, max(4, self.wanted))
+        for each in effort.rounds:
+            starts = self.best(each.solved)
+            if guide is not self.goal:  # The solver corrects the surrogate only on the surrogate's own grid.
+                starts = [replace(candidate, solved=None) for candidate in starts]
+            if not self.rules.classes:
+                starts += seeds.variations(starts[:_PARENTS], self.rules, each.variations, self.rng)
+            self._descend(model, guide, starts, each.stages, each.solves)
+        self._fill()
         self._polish(effort.polishing)
 
-    def _fill(self, spare: list[Candidate]) -> None:
+    def _fill(self) -> None:
         """Descents that meet in one shape leave places empty. Others take them."""
         chosen = self.best(self.wanted)
         if len(chosen) < self.wanted:
             leading = [replace(candidate, error=-1) for candidate in chosen]
-            self._keep(self._verify(distinct(leading + spare, self.wanted)[len(chosen) :]))
+            self._keep(self._verify(distinct(leading + self._spare, self.wanted)[len(chosen) :]))
 
     def without_model(self, stack: Stack, effort: Effort) -> None:
         count = max(effort.fresh_seeds, 3 * self.wanted) * (2 if self.rules.frees_stack else 1)

@@ -37,6 +37,7 @@ def accuracy_named(name: str) -> Accuracy:
     return ACCURACIES[name]
 
 
+@lru_cache(maxsize=64)
 def _s4_radii(period_nm: tuple[float, float]) -> FloatArray:
     """S4 keeps the shortest wavevectors, in whole shells of equal length."""
     steps = np.arange(-S4_BASIS, S4_BASIS + 1)
@@ -47,7 +48,9 @@ def _s4_radii(period_nm: tuple[float, float]) -> FloatArray:
 def order_radii(mask: Array, stack: Stack, wavelengths_nm: FloatArray, accuracy: Accuracy) -> FloatArray:
     """The highest order along x and y at each wavelength. It depends on no other wavelength."""
     varies = bool((mask != mask[:, :1]).any()), bool((mask != mask[:1]).any())
-    if not accuracy.converged or not any(varies):
+    if not any(varies):
+        return np.zeros((len(wavelengths_nm), 2))
+    if not accuracy.converged:
         return np.tile(_s4_radii(stack.period_nm) * varies, (len(wavelengths_nm), 1))
     inside = np.array([part.permittivity(wavelengths_nm) for part in (stack.pattern, stack.background)])
     if (inside.real <= 0).any():

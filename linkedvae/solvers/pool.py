@@ -5,8 +5,9 @@ queue at a time, so callers take turns and a long batch holds nobody up.
 """
 
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from contextlib import closing
 from itertools import islice
 from typing import TypeVar
 
@@ -44,10 +45,19 @@ def start() -> loky.ProcessPoolExecutor:
         return _executor
 
 
-def as_finished(function: Callable[[T], R], jobs: Iterable[T], *, alone: bool = False) -> Iterator[tuple[int, R]]:
-    """Each job's place and result. A job that is `alone` is not worth starting workers for."""
+def run_all(function: Callable[[T], R], jobs: Sequence[T], tick: Callable[[int], None] = lambda _: None) -> list[R]:
+    """The jobs' results, in their order. `tick` is told how many are done, and may raise to abandon the rest."""
+    results: dict[int, R] = {}
+    with closing(_as_finished(function, jobs)) as finishing:
+        for place, result in finishing:
+            results[place] = result
+            tick(len(results))
+    return [results[place] for place in range(len(jobs))]
+
+
+def _as_finished(function: Callable[[T], R], jobs: Sequence[T]) -> Generator[tuple[int, R], None, None]:
     global _executor
-    if cores() == 1 or (alone and _executor is None):
+    if cores() == 1 or (len(jobs) < 2 and _executor is None):  # One job is not worth starting workers for.
         yield from enumerate(map(function, jobs))
         return
     executor, waiting = start(), enumerate(jobs)

@@ -14,6 +14,10 @@ from linkedvae.solvers.sweep import project
 from linkedvae.solvers.threads import one_blas_thread
 
 
+def source_name(accuracy: str) -> str:
+    return f"built-in solver ({accuracy})"
+
+
 @dataclass(frozen=True)
 class Problem:
     """All that a solve needs besides the mask."""
@@ -21,10 +25,6 @@ class Problem:
     light: Light
     accuracy: str = "standard"
     use_symmetry: bool = field(default=True, kw_only=True)
-
-    @property
-    def source(self) -> str:
-        return f"built-in solver ({self.accuracy})"
 
     def solve(self, mask: Array) -> Solution:
         accuracy, light = accuracy_named(self.accuracy), self.light
@@ -42,5 +42,5 @@ class Problem:
         if not np.isfinite(amplitudes).all():
             raise SolverError("The solver met a singular matrix. Move the wavelength or the angle slightly.")
         return Solution.from_amplitudes(
-            light.wavelengths_nm, self.source, tuple(map(tuple, orders.tolist())), amplitudes
+            light.wavelengths_nm, source_name(self.accuracy), tuple(map(tuple, orders.tolist())), amplitudes
         )

@@ -18,7 +18,7 @@ from linkedvae.optics.target import Target
 from linkedvae.progress import Progress, silent
 from linkedvae.search import seeds
 from linkedvae.search.appraisal import EDGE_BIAS_NM, Design, Designs, advice, nearest_class
-from linkedvae.search.improve import Polisher, verify
+from linkedvae.search.improve import Polisher, check_polished, polish_step, verify
 from linkedvae.search.rules import Range, Rules
 from linkedvae.search.seeds import Candidate
 from linkedvae.search.strategy import EFFORTS, Search, StoppedError
@@ -52,7 +52,9 @@ def appraise(
         jobs += [(problem, biased(c.mask, bias, pixel_nm)) for bias in (-EDGE_BIAS_NM, EDGE_BIAS_NM)]
         jobs += [] if isinstance(c.solved, Solution) else [(problem, c.mask)]
     solutions, designs = iter(solve_each(jobs, lambda done, total, _: progress(done, total, "Testing robustness"))), []
-    for c in candidates:
+    applies = all(model.applies_to(c.stack, goal.wavelengths_nm) for c in candidates)
+    predictions = predict([c.mask for c in candidates], method=method, model=model) if applies else None
+    for place, c in enumerate(candidates):
         stressed = np.array([next(solutions).values, next(solutions).values])
         spectrum = c.solved if isinstance(c.solved, Solution) else next(solutions)
         width, gap = np.multiply(smallest_features_px(c.mask), min(c.stack.pixel_nm(c.mask.shape))).tolist()
@@ -66,9 +68,7 @@ def appraise(
                 drift=float(np.sqrt(((stressed - spectrum.values) ** 2).mean())),
                 smallest_feature_nm=(width, gap),
                 nearest_class=nearest_class(model, c.mask, rules.classes),
-                prediction=predict(c.mask, method=method, model=model)
-                if model.applies_to(c.stack, goal.wavelengths_nm)
-                else None,
+                prediction=predictions and predictions[place],
                 rules=rules,
             )
         )
@@ -82,11 +82,8 @@ def _as_the_paper(
     latents = seeds.target_latent(model, goal.on(model.wavelengths_nm)) + noise * rng.normal(size=(4 * solves, 8))
     masks = {fingerprint(mask, model.stack.is_square): mask for mask in model.vae.masks("spectrum", latents)}
     decoded = [Candidate(mask, model.stack) for mask in masks.values() if mask.any() and not mask.all()][:solves]
-    solved = {}
-    for place, candidate in verify(decoded, goal):
-        solved[place] = candidate
-        progress(len(solved), len(decoded), "Solving")
-    return sorted((solved[place] for place in range(len(decoded))), key=lambda candidate: candidate.error)
+    solved = verify(decoded, goal, tick=lambda done: progress(done, len(decoded), "Solving"))
+    return sorted(solved, key=lambda candidate: candidate.error)
 
 
 @one_blas_thread()
@@ -191,13 +188,13 @@ def polish(
     refuse_if_forbidden(goal)
     ranges = period_range_nm or design.rules.period_range_nm, thickness_range_nm or design.rules.thickness_range_nm
     rules = replace(design.rules, period_range_nm=ranges[0], thickness_range_nm=ranges[1])
-    ((_, start),) = verify([Candidate(design.mask, design.stack)], goal)
+    (start,) = verify([Candidate(design.mask, design.stack)], goal)
     polisher = Polisher(start, rules)
     with suppress(KeyboardInterrupt):
         for step in range(steps):
             if stop():
                 break
-            Polisher.step([polisher], goal, steps - 1 - step)
+            polish_step([polisher], goal, steps - 1 - step)
             progress(step + 1, steps, f"Polishing: {goal.error_name} {polisher.best.error:.3g}")
-    Polisher.check([polisher], goal)
+    check_polished([polisher], goal)
     return appraise([polisher.best], goal, rules, opened, "surrogate")[0]

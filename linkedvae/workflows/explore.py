@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from linkedvae.learning.model import Model
+from linkedvae.learning.model import Model, once_a_model
 from linkedvae.optics import colour
 from linkedvae.optics.arrays import BoolArray, FloatArray
 from linkedvae.optics.goal import Goal
@@ -10,16 +10,13 @@ from linkedvae.optics.spectrum import swap_polarisations
 from linkedvae.search.seeds import oriented, ranked_entries
 
 
+@once_a_model
 def reach(model: Model) -> FloatArray:
     """`[lowest or highest, wavelength, channel]` over the whole library."""
-
-    def measure() -> FloatArray:
-        spectra = model.library.spectra
-        ends = np.array([spectra.min(axis=0), spectra.max(axis=0)])
-        both = np.concatenate([ends, swap_polarisations(ends)]) if model.stack.is_square else ends
-        return np.array([both.min(axis=0), both.max(axis=0)])
-
-    return model.part("reach", measure)
+    spectra = model.library.spectra
+    ends = np.array([spectra.min(axis=0), spectra.max(axis=0)])
+    both = np.concatenate([ends, swap_polarisations(ends)]) if model.stack.is_square else ends
+    return np.array([both.min(axis=0), both.max(axis=0)])
 
 
 def nearest_shapes(model: Model, goal: Goal, count: int) -> tuple[BoolArray, FloatArray]:

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from linkedvae.learning.maps import SPACES
-from linkedvae.learning.model import Model
+from linkedvae.learning.model import Model, once_a_model
 from linkedvae.optics.arrays import BoolArray, FloatArray
 from linkedvae.optics.spectrum import Solution, Spectrum
 from linkedvae.optics.target import Target
 from linkedvae.search import seeds
 from linkedvae.search.rules import Rules
+from linkedvae.shapes.classes import make_shape
 from linkedvae.shapes.masks import SIZE
 from linkedvae.workflows.predict import SOURCES
 from linkedvae.workflows.simulate import light_on, solve
@@ -23,10 +24,18 @@ class Discs:
     spectra: Solution
 
 
+@once_a_model
 def discs(model: Model) -> Discs:
     radius, shares = np.hypot(*np.meshgrid(*2 * [np.arange(SIZE) - (SIZE - 1) / 2])) / SIZE, np.linspace(0.2, 0.8, 25)
     masks = radius < shares[:, None, None] / 2
     return Discs(shares * model.stack.period_nm[0], masks, solve(masks, light_on(model.stack, model.wavelengths_nm)))
+
+
+@once_a_model
+def example(model: Model, name: str) -> tuple[BoolArray, Solution]:
+    """A member of a class, solved."""
+    mask = make_shape(name, 3)
+    return mask, solve(mask, light_on(model.stack, model.wavelengths_nm))
 
 
 def four_paths(model: Model, mask: BoolArray, spectrum: Spectrum) -> dict[str, tuple[BoolArray, Spectrum]]:
@@ -39,10 +48,11 @@ def four_paths(model: Model, mask: BoolArray, spectrum: Spectrum) -> dict[str, t
     return paths
 
 
-def lookalikes(model: Model, spectrum: Spectrum, count: int) -> list[seeds.Candidate]:
-    """Unlike shapes in the library whose spectra are nearest to this one."""
-    goal = Target(spectrum.values, spectrum.wavelengths_nm)
-    return seeds.distinct(seeds.from_library(model.library, goal, Rules(0), 5 * count), count)
+@once_a_model
+def lookalikes(model: Model, name: str) -> list[seeds.Candidate]:
+    """Unlike shapes in the library whose spectra are nearest to that of the `example`."""
+    goal = Target(example(model, name)[1].values, model.wavelengths_nm)
+    return seeds.distinct(seeds.from_library(model.library, goal, Rules(0), 35), 7)
 
 
 def stripes(count: int) -> BoolArray:

@@ -30,11 +30,7 @@ def _solve(job: tuple[Problem, Array]) -> Solution:
 
 
 def solve_each(jobs: Sequence[tuple[Problem, Array]], progress: Progress = silent) -> list[Solution]:
-    solved = {}
-    for place, solution in pool.as_finished(_solve, jobs, alone=len(jobs) == 1):
-        solved[place] = solution
-        progress(len(solved), len(jobs), "Solving")
-    return [solved[place] for place in range(len(jobs))]
+    return pool.run_all(_solve, jobs, lambda done: progress(done, len(jobs), "Solving"))
 
 
 def _batch(solutions: list[Solution]) -> Solution:

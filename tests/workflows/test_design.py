@@ -58,6 +58,13 @@ def test_polish_improves_and_a_stop_keeps_the_best(designs):
     np.testing.assert_array_equal(lv.polish(designs[0], GREEN, stop=lambda: True).mask, designs[0].mask)
 
 
+def test_a_thorough_search_gains_on_an_ideal_filter():
+    target = lv.read_target(TARGETS / "dual-band.csv")
+    found = lv.design(target, 2, effort="thorough")
+    assert found[0].error < 0.9 * lv.design(target, 2)[0].error
+    assert all(smallest_px(design.mask) >= 6 for design in found)
+
+
 def test_options_are_obeyed():
     target = lv.read_target(TARGETS / "polarised-colour.csv")
     for found in lv.design(target, 3, min_feature_nm=50, symmetry="two mirrors", tone="pillars"):
