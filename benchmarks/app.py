@@ -6,7 +6,7 @@ import numpy as np
 from playwright.sync_api import expect
 
 from benchmarks.measure import row, timed
-from tests.browser.harness import chromium, serving, settle, visitor
+from tests.browser.harness import chromium, press, serving, settle, visit, visitor
 
 VISITORS = 25
 # From a click until the page has run and been drawn.
@@ -49,18 +49,36 @@ def one_visitor(page):
     settle(page)
     click(page, "Design: a new preset, with ten cards shown", "Transmission")
     click(page, "Design: rank by robustness", "robustness")
-    click(page, "open Explore", "Explore", "link")
-    row("Explore: hover, ms", page.get_by_label("Shape map", exact=True).evaluate(_MOVES))
-    click(page, "Explore: the other latent space", "spectrum")
-    click(page, "open Interpolate", "Interpolate", "link")
-    row("Interpolate: drag, ms", page.get_by_label("Position along the path").evaluate(_MOVES))
-    click(page, "Interpolate: a new path", "spectrum")
-    click(page, "open Sensitivity, with a sweep of 150", "Sensitivity", "link")
-    click(page, "open Verify", "Verify", "link")
+    for turn in ("first", "again"):
+        click(page, f"open Explore, {turn}", "Explore", "link")
+        row("Explore: hover, ms", page.get_by_label("Shape map", exact=True).evaluate(_MOVES))
+        other = "spectrum" if turn == "first" else "shape"
+        click(page, "Explore: the other latent space", other)
+        click(page, f"open Interpolate, {turn}", "Interpolate", "link")
+        row("Interpolate: drag, ms", page.get_by_label("Position along the path").evaluate(_MOVES))
+        click(page, "Interpolate: a new path", other)
+        click(page, f"open Sensitivity, {turn}", "Sensitivity", "link")
+        click(page, "Sensitivity: a new sweep of 150", "Linked VAE" if turn == "first" else "Surrogate")
+        for name in ("Verify", "Learn", "Design"):
+            click(page, f"open {name}, {turn}", name, "link")
+
+
+def beside_a_long_job(busy, other, server):
+    """One visitor solves a cell and changes a setting, while another has 150 shapes in the solver's queue."""
+    visit(other, server, "learn")
+    press(other, "4. Why we verify", "radio")
+    press(busy, "Sensitivity", "link")
+    press(busy, "Check with the solver")
+    other.get_by_role("button", name="Ask the solver").click()
+    row("beside a long job: a solve, s", timed(other.get_by_text("The network's mean error").wait_for)[0])
+    click(other, "beside a long job: another experiment", "2. Four paths")
+    row("the long job was still running", busy.get_by_role("button", name="Stop").count() == 1)
+    for page in (busy, other):
+        page.context.close()
 
 
 def whole_class(browser, server):
-    pages = [visitor(browser, 900, 700) for _ in range(VISITORS)]
+    pages, start = [visitor(browser, 900, 700) for _ in range(VISITORS)], time.perf_counter()
     for page in pages:
         page.goto(f"{server.url}/learn", wait_until="commit")
     for step, shown in (
@@ -76,9 +94,10 @@ def whole_class(browser, server):
         page.get_by_role("button", name="Ask the solver").dispatch_event("click")
     for page in pages:
         expect(page.get_by_text("The network's mean error")).to_be_visible()
+    seconds = time.perf_counter() - start
     errors = sum(page.get_by_test_id(kind).count() for page in pages for kind in ("stException", "stAlertContentError"))
     memory = np.sum([process.memory_info().rss for process in (server, *server.children(recursive=True))])
-    row(f"{VISITORS} visitors through the lesson: errors, server GB", errors, memory / 1e9)
+    row(f"{VISITORS} visitors through the lesson: errors, server GB, s", errors, memory / 1e9, seconds)
 
 
 if __name__ == "__main__":
@@ -93,4 +112,5 @@ if __name__ == "__main__":
                 part.wait_for()
                 row(f"from starting the server to {what}, s", time.perf_counter() - start)
             one_visitor(page)
+            beside_a_long_job(page, visitor(browser), server)
             whole_class(browser, server)

@@ -71,7 +71,7 @@ def filters():
     panels = []
     for name in ("bandpass-580", "reflect-560", "dual-band", "polarised-colour"):
         target = lv.read_target(TARGETS / f"{name}.csv")
-        (best,) = lv.design(target, 1)
+        best = lv.design(target, effort="thorough")[0]
         (other,) = lv.design(target, 1, classes=[kind for kind in PAPER_CLASSES if kind != best.nearest_class])
         for found in (best, other):
             plot = spectrum_figure(found.prediction, found.spectrum, target=target, height=240)

@@ -32,7 +32,7 @@ def start_design(target: Goal, options: dict[str, Any]) -> None:
     def search(job: jobs.Job) -> Designs:
         return design(target, model=model, progress=job.note, found=job.show, stop=job.stopping.is_set, **options)
 
-    jobs.start("design", search, keep)
+    jobs.start("design", search, keep, keeps_best=True)
 
 
 def keep(designs: Designs) -> None:

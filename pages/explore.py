@@ -33,16 +33,16 @@ atlas(method, colouring, alone, recall("explore point"))
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     point = st.number_input(
-        "Open point", 0, len(entries) - 1, None, placeholder="click a map", width=150, **kept("explore point")
+        "Open point", 0, len(entries) - 1, None, placeholder="none", width=130, **kept("explore point")
     )
     chosen_name("explore", "Example: two-fold")
     name = st.selectbox(
-        "or a shape", list(shelf()), on_change=remember, args=("explore point", None), width=240, **kept("explore")
+        "or a shape", list(shelf()), on_change=remember, args=("explore point", None), width=200, **kept("explore")
     )
     space = st.segmented_control("Latent space", SPACES, default="shape", required=True, **kept("explore space"))
     network = network_switch()
-    count = st.number_input("Neighbours", 1, 30, 7, width=120, **kept("neighbours"))
-    sigma = st.number_input("σ", 0.0, 5.0, 0.2, 0.1, width=120, **kept("sigma"))
+    count = st.number_input("Neighbours", 1, 30, 7, width=90, **kept("neighbours"))
+    sigma = st.number_input("σ", 0.0, 5.0, 0.2, 0.1, width=80, **kept("sigma"))
 shape = shelf()[name] if point is None else Shape(model.library.masks_at(entries[point]), model.stack)
 note_if_foreign(shape)
 

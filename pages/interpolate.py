@@ -4,7 +4,7 @@ import numpy as np
 import streamlit as st
 
 from linkedvae.documents.project import Shape
-from linkedvae.files.spectra import batch_csv
+from linkedvae.files.csv_out import batch_csv
 from linkedvae.learning.maps import SPACES
 from linkedvae.learning.model import load_model
 from linkedvae.optics.arrays import BoolArray

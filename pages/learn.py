@@ -7,7 +7,6 @@ from linkedvae.documents.project import Shape
 from linkedvae.figures.spectra import band_figure, spectrum_figure
 from linkedvae.learning.model import load_model
 from linkedvae.optics import colour
-from linkedvae.optics.spectrum import Spectrum
 from linkedvae.shapes.classes import PAPER_CLASSES, make_shape
 from linkedvae.ui import components, shell
 from linkedvae.ui.shapes import send_to, solver_button, strip
@@ -16,16 +15,13 @@ from linkedvae.ui.widgets import chart
 from linkedvae.workflows import lesson
 from linkedvae.workflows.explore import reflected_colours
 from linkedvae.workflows.predict import predict
-from linkedvae.workflows.simulate import light_on, solve
 
 shell.begin("Four experiments in ten minutes. Every curve is computed, by the solver or by a network, and says which.")
 model = load_model()
 
 
-def example() -> tuple[np.ndarray, Spectrum]:
-    name = st.selectbox("Class", PAPER_CLASSES, PAPER_CLASSES.index("plus"), width=260, **kept("lesson class"))
-    mask = make_shape(name, 3)
-    return mask, model.part(f"lesson {name}", lambda: solve(mask, light_on(model.stack, model.wavelengths_nm)))
+def chosen_class() -> str:
+    return st.selectbox("Class", PAPER_CLASSES, PAPER_CLASSES.index("plus"), width=260, **kept("lesson class"))
 
 
 def why_colour() -> None:
@@ -34,7 +30,7 @@ def why_colour() -> None:
         "inside silicon than in air, so a small disc can hold a whole wave. The wavelength that fits **resonates**, "
         "and is sent back. Drag the diameter."
     )
-    discs, grid = model.part("discs", lambda: lesson.discs(model)), model.wavelengths_nm
+    discs, grid = lesson.discs(model), model.wavelengths_nm
     colours = reflected_colours(grid, discs.spectra.values) if colour.spans_visible(grid) else None
     captions, index = [f"{nm:.0f} nm across" for nm in discs.diameters_nm], recall("disc", 8)
     components.player("Diameter", discs.masks, [discs.spectra], captions, index, lambda i: remember("disc", i), colours)
@@ -51,7 +47,7 @@ def four_paths() -> None:
         "One network squeezes a shape's 4,096 pixels into **eight numbers**, and another does the same to a spectrum. "
         "Two decoders turn any eight numbers back into a shape or a spectrum. That makes four paths."
     )
-    mask, solved = example()
+    mask, solved = lesson.example(model, chosen_class())
     paths, truth, *columns = lesson.four_paths(model, mask, solved), *st.columns(3, border=True)
     with truth:
         st.markdown("**The truth**")
@@ -75,8 +71,8 @@ def many_shapes() -> None:
         "A shape has one spectrum, but a spectrum has **many shapes**. These come from the solved library, and "
         "their spectra lie in the shaded band."
     )
-    mask, solved = example()
-    found = [c for c in lesson.lookalikes(model, solved, 7) if c.solved]
+    mask, solved = lesson.example(model, name := chosen_class())
+    found = [c for c in lesson.lookalikes(model, name) if c.solved]
     strip([mask, *(c.mask for c in found)], ["chosen", *(f"MSE {c.error:.1g}" for c in found)], width=110)
     chart(band_figure(solved, np.array([solved.values, *(c.solved.values for c in found if c.solved)])), "lookalikes")
     with st.expander("Why is that bad for a network, and good for a designer?"):

@@ -1,12 +1,15 @@
 """Latent noise beside the errors that a cleanroom makes."""
 
+from contextlib import suppress
+
 import numpy as np
 import streamlit as st
 
 from linkedvae.documents.project import Shape
+from linkedvae.errors import InputError
 from linkedvae.figures.spectra import band_figure
 from linkedvae.figures.sweeps import noise_figure, process_figure
-from linkedvae.files.spectra import csv_bytes
+from linkedvae.files.csv_out import csv_bytes
 from linkedvae.learning.model import load_model
 from linkedvae.ui import jobs, shell
 from linkedvae.ui.shapes import network_switch, note_if_foreign, send_to, shape_picker, strip
@@ -26,19 +29,21 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     from_target = st.toggle(
         "Error from the target", bool(project.designs), disabled=not project.target, **kept("from target")
     )
-goal = project.target if from_target else None
+goal, latent_goal = project.target if from_target else None, None
+with suppress(InputError):  # The networks know only the model's wavelengths.
+    latent_goal = goal and goal.on(model.wavelengths_nm)
 shapes = {recall("sensitivity"): shape} | {name: shelf()[name] for name in rivals}
 inputs = [(name, s.mask.tobytes(), s.stack) for name, s in shapes.items()], goal and repr(goal.to_json())
 
 
 @st.cache_resource(max_entries=4, scope="session", show_spinner="Sweeping")
 def predicted_sweeps(network: str, version: int) -> dict[str, LatentSweep]:
-    return {name: latent_sweep(s.mask, goal, method=network, model=model) for name, s in shapes.items()}
+    return {name: latent_sweep(s.mask, latent_goal, method=network, model=model) for name, s in shapes.items()}
 
 
 def solved_sweeps(job: jobs.Job) -> dict[str, LatentSweep]:
     return {
-        name: latent_sweep(s.mask, goal, method="solver", model=model, progress=job.note_or_stop)
+        name: latent_sweep(s.mask, latent_goal, method="solver", model=model, progress=job.note_or_stop)
         for name, s in shapes.items()
     }
 
@@ -80,6 +85,8 @@ with right:
 with left:
     st.subheader("Latent noise, as in the paper", anchor=False)
     note_if_foreign(*shapes.values())
+    if goal and not latent_goal:
+        st.info("The target lies outside the model's wavelengths, so these errors are from the shape's own spectrum.")
     predicted = predicted_sweeps(network, hash(repr(inputs)))
     strip(next(iter(predicted.values())).masks[:, 0], [f"σ = {level:g}" for level in NOISE_LEVELS], width=56)
     sweeps = jobs.on_request("Check with the solver", "latent", inputs, solved_sweeps) or predicted
@@ -90,9 +97,7 @@ with left:
         repeat = st.slider("Repeat", 1, first.masks.shape[1], **kept("repeat")) - 1
     strip(first.masks[level], [str(i + 1) for i in range(first.masks.shape[1])], width=56)
     chart(
-        band_figure(
-            first.spectra[0][0], first.spectra.values[level], goal and goal.on(model.wavelengths_nm), height=300
-        ),
+        band_figure(first.spectra[0][0], first.spectra.values[level], latent_goal, height=300),
         "noise-band",
     )
     send_to("Distorted", Shape(first.masks[level, repeat], model.stack), "distorted", "sensitivity")

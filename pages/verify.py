@@ -6,7 +6,7 @@ import numpy as np
 import streamlit as st
 
 from linkedvae.figures.spectra import difference_figure, loss_figure, phase_figure, spectrum_figure
-from linkedvae.files.spectra import spectrum_csv
+from linkedvae.files.csv_out import spectrum_csv
 from linkedvae.learning.model import load_model
 from linkedvae.optics.stack import spaced_grid
 from linkedvae.solvers import s4
@@ -30,23 +30,15 @@ with left:
         gds_panel({recall("verify"): shape})
 
 with right:
-    with st.container(horizontal=True):
-        trained = model.wavelengths_nm
-        ends = [
-            st.number_input(label, 10.0, 1e6, float(nm), 10.0, "%g", **kept(label))
-            for label, nm in (("From (nm)", trained.min()), ("To (nm)", trained.max()))
-        ]
-        step = st.number_input(
-            "Step (nm)",
-            1.0,
-            1e5,
-            float(np.diff(np.sort(trained)).min(initial=1e5).clip(1)),
-            1.0,
-            "%g",
-            **kept("grid step"),
-        )
-        theta = st.number_input("Tilt θ (°)", 0.0, 89.0, 0.0, 5.0, "%g", **kept("theta"))
-        phi = st.number_input("Azimuth φ (°)", -360.0, 360.0, 0.0, 15.0, "%g", **kept("phi"))
+    trained, (*edges, spacing, tilt, azimuth) = model.wavelengths_nm, st.columns(5, vertical_alignment="bottom")
+    ends = [
+        column.number_input(label, 10.0, 1e6, float(nm), 10.0, "%g", **kept(label))
+        for column, label, nm in zip(edges, ("From (nm)", "To (nm)"), (trained.min(), trained.max()), strict=True)
+    ]
+    finest = float(np.diff(np.sort(trained)).min(initial=1e5).clip(1))
+    step = spacing.number_input("Step (nm)", 1.0, 1e5, finest, 1.0, "%g", **kept("grid step"))
+    theta = tilt.number_input("Tilt θ (°)", 0.0, 89.0, 0.0, 5.0, "%g", **kept("theta"))
+    phi = azimuth.number_input("Azimuth φ (°)", -360.0, 360.0, 0.0, 15.0, "%g", **kept("phi"))
     light = light_on(shape.stack, spaced_grid(ends[0], ends[1], step), theta, phi)
     inputs = shape.mask.tobytes(), shape.stack, *ends, step, theta, phi
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -7,11 +7,12 @@ from plotly import colors
 
 from linkedvae.figures.style import CATEGORIES
 from linkedvae.learning.maps import METHODS, SPACES
-from linkedvae.learning.model import Model, load_model
+from linkedvae.learning.model import Model, load_model, once_a_model
 from linkedvae.optics import colour
 from linkedvae.optics.arrays import Array, FloatArray
 from linkedvae.optics.goal import Goal
-from linkedvae.ui.components import as_text, mount
+from linkedvae.storage import as_text
+from linkedvae.ui.components import mount
 from linkedvae.ui.state import remember, work
 from linkedvae.workflows.explore import reflected_colours, resonance_nm
 from linkedvae.workflows.interpolate import latent_of
@@ -20,15 +21,15 @@ COLOURINGS = ("class", "fill", "resonance wavelength", "reflected colour")
 Legend = list[tuple[str, str]]
 
 
+@once_a_model
 def map_classes(model: Model) -> tuple[list[str], Array]:
     """The classes on the maps, and which each point has."""
-    names, kinds = model.part(
-        "map classes", lambda: np.unique(model.library.classes[model.maps.entries], return_inverse=True)
-    )
+    names, kinds = np.unique(model.library.classes[model.maps.entries], return_inverse=True)
     return names.tolist(), kinds
 
 
-def _cargo(model: Model) -> bytes:
+@once_a_model
+def cargo(model: Model) -> bytes:
     """In the order that atlas.js reads."""
     masks, spectra = model.library.masks_at(model.maps.entries), model.library.spectra[model.maps.entries]
     parts = (
@@ -48,7 +49,8 @@ def _ramp(values: FloatArray, scale: str, label: str) -> tuple[list[str], Legend
     return [ramp[step] for step in np.rint(31 * (values - low) / span).astype(int)], legend
 
 
-def _shades(model: Model, colouring: str) -> tuple[Array, Legend]:
+@once_a_model
+def shades(model: Model, colouring: str) -> tuple[Array, Legend]:
     grid, entries, (names, kinds) = model.wavelengths_nm, model.maps.entries, map_classes(model)
     if colouring == "fill":
         codes, legend = _ramp(model.library.masks_at(entries).mean(axis=(1, 2)), "Viridis", "{:.0%} filled")
@@ -82,10 +84,7 @@ def _markers(method: str, version: object) -> list[dict[str, object]]:
 
 def atlas(method: str, colouring: str, alone: list[str], opened: int | None) -> None:
     model, project = load_model(), work()
-    (names, kinds), (shades, legend) = (
-        map_classes(model),
-        model.part(f"shades {colouring}", lambda: _shades(model, colouring)),
-    )
+    (names, kinds), (colours, legend) = map_classes(model), shades(model, colouring)
     is_shown = np.isin(names, alone or names)[kinds]
     version = project.target and project.target.to_json(), [design.error for design in project.designs or ()]
     data = {
@@ -94,11 +93,11 @@ def atlas(method: str, colouring: str, alone: list[str], opened: int | None) -> 
         "classes": names,
         "method": METHODS.index(method),
         "method_name": method,
-        "shades": as_text(np.column_stack([shades, is_shown]).astype(np.uint8)),
+        "shades": as_text(np.column_stack([colours, is_shown])),
         "legend": legend,
         "opened": opened,
         # On a cold start the maps do not wait for TensorFlow; the page's next run adds the markers.
         "markers": _markers(method, repr(version)) if model.has_loaded("vae") else [],
     }
     mount("atlas", "atlas", data, "point", lambda point: remember("explore point", point["index"]))
-    mount("cargo", "cargo", model.part("cargo", lambda: _cargo(model)), draws=False)
+    mount("cargo", "cargo", cargo(model), draws=False)

@@ -7,15 +7,15 @@ from linkedvae.documents.project import Shape
 from linkedvae.documents.report import report_html
 from linkedvae.documents.results import summary_csv
 from linkedvae.figures.cells import data_url
-from linkedvae.figures.spectra import channels_of, chromaticity_figure, spectrum_figure
-from linkedvae.files.gds import TONES, Layout
+from linkedvae.figures.spectra import channels_of, chromaticity_figure
+from linkedvae.files.csv_out import spectrum_csv
+from linkedvae.files.gds import MAX_LAYER, MAX_REPEATS, TONES, Layout
 from linkedvae.files.shapes import shape_bytes
-from linkedvae.files.spectra import spectrum_csv
 from linkedvae.learning.model import load_model
 from linkedvae.optics import colour
 from linkedvae.optics.spectrum import CHANNELS, Spectrum
 from linkedvae.search.appraisal import EDGE_BIAS_NM, Design, Designs
-from linkedvae.ui import jobs
+from linkedvae.ui import components, jobs
 from linkedvae.ui.shapes import send_to, shape_downloads
 from linkedvae.ui.state import kept, work
 from linkedvae.ui.widgets import as_plain_text, chart, download, friendly_errors, swatches
@@ -34,10 +34,10 @@ def gds_panel(shapes: dict[str, Shape]) -> None:
         names = st.multiselect("Designs", list(shapes), list(shapes)[:1]) if len(shapes) > 1 else list(shapes)
         left, right = st.columns(2)
         nx, ny = (
-            column.number_input(f"Cells along {axis}", 1, 32767, 100, **kept(f"cells {axis}"))
+            column.number_input(f"Cells along {axis}", 1, MAX_REPEATS, 100, **kept(f"cells {axis}"))
             for column, axis in ((left, "x"), (right, "y"))
         )
-        layer = left.number_input("Layer", 0, 32767, 1, **kept("gds layer"))
+        layer = left.number_input("Layer", 0, MAX_LAYER, 1, **kept("gds layer"))
         tone = right.selectbox("Polygons are", TONES, **kept("gds tone"))
         biases = st.multiselect("Edge biases (nm)", range(-20, 21), [0], **kept("biases")) or [0]
         stacks, layout = (
@@ -64,39 +64,37 @@ def _start_polish(designs: Designs, design: Design, name: str) -> None:
         name,
         lambda job: polish(design, designs.target, model=model, progress=job.note, stop=job.stopping.is_set),
         finish,
+        keeps_best=True,
     )
 
 
-def _card(designs: Designs, design: Design) -> None:
+def _card(designs: Designs, design: Design, key: str) -> None:
+    """`key` names its place on the page, so that a new ranking changes only what the cards say."""
     rank, goal, shape = designs.index(design) + 1, designs.target, Shape(design.mask, design.stack)
     name, job, (width, gap) = f"design-{rank:02d}", f"polish {id(design)}", design.smallest_feature_nm
     flag = " &nbsp; :orange-badge[prediction and solver disagree]" if design.disagrees else ""
     st.markdown(f"**Design {rank}** · solver {goal.error_name} **{design.error:.3g}**{flag}")
-    left, right = st.columns([1, 2.4])
-    with left:
-        st.image(data_url(design.mask, 3, design.stack), width="stretch")
-        facts = [
-            f"Nearest class: {as_plain_text(design.nearest_class)}",
-            f"Width ≥ {width:.0f} nm, gap ≥ {gap:.0f} nm",
-            f"With ±{EDGE_BIAS_NM} nm bias: {design.biased_error:.3g}",
-        ]
-        if design.stack != load_model().stack:
-            facts.append(f"Period {design.stack.period_nm[0]:g} nm, {design.stack.thickness_nm:g} nm thick")
-        st.caption("  \n".join(facts))
+    left, right = st.columns([1, 2])
+    left.image(data_url(design.mask, 3, design.stack), width="stretch")
     with right:
-        chart(spectrum_figure(design.prediction, design.spectrum, target=goal, height=250), name)
-        colours_seen(design.spectrum)
+        components.plot(key, goal, *filter(None, (design.prediction, design.spectrum)))
+    facts = [
+        f"Nearest class: {as_plain_text(design.nearest_class)}",
+        f"width ≥ {width:.0f} nm, gap ≥ {gap:.0f} nm",
+        f"with ±{EDGE_BIAS_NM} nm bias: {design.biased_error:.3g}",
+    ]
+    if design.stack != load_model().stack:
+        facts.append(f"period {design.stack.period_nm[0]:g} nm, {design.stack.thickness_nm:g} nm thick")
+    st.caption(" · ".join(facts))
     with st.container(horizontal=True, vertical_alignment="center"):
-        if st.button(
-            "Polish",
-            key=f"polish {rank}",
-            disabled=jobs.is_running(job),
-            help="Improve it with the solver's own gradient.",
-        ):
+        help_text = "Improve it with the solver's own gradient."
+        if st.button("Polish", key=f"polish {key}", disabled=jobs.is_running(job), help=help_text):
             _start_polish(designs, design, job)
-        shape_downloads(name, shape)
-        download("spectrum", f"{name}-spectrum.csv", lambda: spectrum_csv(design.spectrum), quiet=True)
-    send_to(f"Design {rank}, kept", shape, name, "design")
+        with st.popover("Download", icon=":material/download:"):
+            shape_downloads(name, shape)
+            download("spectrum", f"{name}-spectrum.csv", lambda: spectrum_csv(design.spectrum), quiet=True)
+        colours_seen(design.spectrum)
+    send_to(f"Design {rank}, kept", shape, key, "design")
     jobs.watch(job)
 
 
@@ -124,6 +122,6 @@ def design_cards(designs: Designs) -> None:
         chart(chromaticity_figure(named, designs.target), "chromaticity")
     ranked = sorted(designs, key=lambda design: design.error if order == "match" else design.biased_error)
     for start in range(0, len(ranked), 2):
-        for column, design in zip(st.columns(2), ranked[start : start + 2], strict=False):
-            with column, st.container(border=True, key=f"card {start} {ranked.index(design)}"):
-                _card(designs, design)
+        for column, place in zip(st.columns(2), range(start, len(ranked)), strict=False):
+            with column, st.container(border=True):
+                _card(designs, ranked[place], f"card {place}")

@@ -1,6 +1,5 @@
 """The components that answer a pointer in the browser itself. Their scripts are in `web/`."""
 
-import base64
 from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
@@ -10,10 +9,15 @@ import numpy as np
 import streamlit as st
 
 from linkedvae.figures import style
-from linkedvae.optics.arrays import Array, BoolArray, FloatArray
+from linkedvae.figures.spectra import channels_of
+from linkedvae.optics.arrays import BoolArray, FloatArray
+from linkedvae.optics.goal import Goal
 from linkedvae.optics.spectrum import Spectrum
+from linkedvae.optics.target import Target
+from linkedvae.storage import as_text
 
 _WEB = Path(__file__).with_name("web")
+_DASHES = {"target": "dotted", "prediction": "dashed", "solver": "solid"}
 _STYLE = {
     "channels": style.CHANNEL_COLOURS,
     "lines": style.LINES,
@@ -44,10 +48,6 @@ def mount(
 
     callbacks = {f"on_{event}_change": changed} if event else {}
     _component(name, draws)(key=key, data=data | {"style": _STYLE} if draws else data, **callbacks)
-
-
-def as_text(array: Array) -> str:
-    return base64.b64encode(array.tobytes()).decode()
 
 
 def _numbers(values: FloatArray) -> list[Any]:
@@ -88,6 +88,21 @@ def paint(mask: BoolArray, aspect: float, edition: object, painted: Callable[[Bo
     )
 
 
+def plot(key: str, target: Goal, *spectra: Spectrum) -> None:
+    """The channels that `target` asks about. Hovering reads out the last spectrum."""
+    curves = [("target", target.values)] if isinstance(target, Target) else []
+    curves += [(style.kind_of(spectrum), spectrum.values) for spectrum in spectra]
+    channels = channels_of(target)
+    is_shown = np.isin(range(4), channels)
+    data = {
+        "grid": target.wavelengths_nm.tolist(),
+        "channels": channels,
+        "curves": [{"kind": kind, "values": _numbers(np.where(is_shown, values, np.nan))} for kind, values in curves],
+        "note": "; ".join(f"{_DASHES[kind]}: {kind}" for kind, _ in curves),
+    }
+    mount("plot", key, data)
+
+
 def player(
     label: str,
     masks: BoolArray,
@@ -111,9 +126,7 @@ def player(
         }
         for i, mask in enumerate(masks)
     ]
-    note = "; ".join(
-        f"{'dashed' if kind == 'prediction' else 'solid'}: {s.source}" for kind, s in zip(kinds, spectra, strict=True)
-    )
+    note = "; ".join(f"{_DASHES[kind]}: {s.source}" for kind, s in zip(kinds, spectra, strict=True))
     data = {
         "label": label,
         "frames": frames,

@@ -14,7 +14,6 @@ from linkedvae.search.seeds import Candidate
 from linkedvae.ui.widgets import as_plain_text
 
 T = TypeVar("T")
-_STARTING = "Working"
 
 
 class _StoppedError(Exception):
@@ -26,10 +25,11 @@ class Job:
     """The thread writes only to this, and never calls Streamlit."""
 
     finish: Callable[[Any], None]
+    keeps_best: bool  # Whether a stop gives the best so far. Otherwise the job is dropped at once.
     stopping: threading.Event = field(default_factory=threading.Event)
     ended: threading.Event = field(default_factory=threading.Event)
     share: float = 0.0
-    doing: str = _STARTING
+    doing: str = "Working"
     candidates: list[Candidate] = field(default_factory=list)
     result: Any = None
     problem: str | None = None
@@ -68,10 +68,10 @@ def is_running(name: str) -> bool:
     return name in _jobs()
 
 
-def start(name: str, task: Callable[[Job], T], finish: Callable[[T], None]) -> None:
+def start(name: str, task: Callable[[Job], T], finish: Callable[[T], None], *, keeps_best: bool = False) -> None:
     """`finish` gets the result, in the visitor's own thread."""
     if not is_running(name):
-        job = _jobs()[name] = Job(finish)
+        job = _jobs()[name] = Job(finish, keeps_best)
         threading.Thread(target=job.run, args=(task,), daemon=True).start()
         job.ended.wait(0.15)  # Quick work then needs no progress bar.
     st.rerun()
@@ -95,8 +95,11 @@ def collect() -> None:
 @st.fragment(run_every=0.25)
 def _watch(name: str) -> None:
     job = _jobs().get(name)
-    if job is None or job.ended.is_set() or (job.stopping.is_set() and job.doing == _STARTING and _jobs().pop(name)):
-        st.rerun()  # A single solve cannot be interrupted, so stopping it only stops the wait.
+    if job is None or job.ended.is_set():
+        st.rerun()
+    if job.stopping.is_set() and not job.keeps_best:
+        del _jobs()[name]
+        st.rerun()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.progress(job.share, job.doing)
         st.button("Stop", key=f"stop {name}", on_click=job.stopping.set, disabled=job.stopping.is_set())

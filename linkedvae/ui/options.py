@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numpy as np
 import streamlit as st
 
 from linkedvae.learning.model import load_model
@@ -31,7 +30,8 @@ def _free_range(name: str, value: float, shares: tuple[float, float]) -> tuple[f
 
 def design_options() -> dict[str, Any]:
     """The keywords of `design`."""
-    model, stack, (left, middle, right) = load_model(), design_stack(), st.columns([2, 3, 4])
+    model, stack = load_model(), design_stack()
+    left, middle, right = st.columns([2, 3, 4], vertical_alignment="bottom")
     options: dict[str, Any] = {
         "n": left.number_input("Designs", 1, MAX_DESIGNS, 10, **kept("n")),
         "min_feature_nm": middle.number_input(
@@ -45,7 +45,7 @@ def design_options() -> dict[str, Any]:
         left, right = st.columns(2)
         options["symmetry"] = left.selectbox("Symmetry", list(SYMMETRIES), **kept("symmetry"))
         options["tone"] = right.selectbox("Tone", TONES, **kept("tone"))
-        classes = model.part("classes", lambda: np.unique(model.library.classes).tolist())
+        classes = model.library.class_names
         options["classes"] = st.multiselect("Classes", classes, placeholder="any", **kept("classes"))
         options["seed"] = left.number_input("Seed", 0, 10**9, 0, **kept("seed"))
         if (

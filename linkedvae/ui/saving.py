@@ -11,7 +11,7 @@ from linkedvae.files.source import Upload
 from linkedvae.learning.model import load_model
 from linkedvae.ui import jobs
 from linkedvae.ui.components import mount
-from linkedvae.ui.state import KEPT, new_project, open_project, work
+from linkedvae.ui.state import new_project, open_project, settings, work
 from linkedvae.ui.widgets import as_plain_text, download
 
 
@@ -21,8 +21,7 @@ def is_restored() -> bool:
 
 def _snapshot() -> bytes:
     project = work()
-    project.settings |= {str(key): value for key, value in st.session_state.items() if str(key).startswith(KEPT)}
-    project.settings = dict(sorted(project.settings.items()))
+    project.settings = dict(sorted((project.settings | settings()).items()))
     return project_bytes(project)
 
 

@@ -19,6 +19,7 @@ from linkedvae.ui.widgets import download
 from linkedvae.workflows.simulate import light_on, solve
 
 NETWORKS = {"Surrogate": "surrogate", "Linked VAE": "paper"}
+_IN_A_ROW = 15
 
 
 def chosen_name(key: str, default: str) -> str:
@@ -42,7 +43,10 @@ def network_switch() -> str:
 
 
 def strip(masks: BoolArray | Sequence[BoolArray], captions: Sequence[str] | None = None, width: int = 84) -> None:
-    st.image([data_url(mask) for mask in masks], None if captions is None else list(captions), width=width)
+    """Pictures in rows, which shrink to fit a narrow window."""
+    for start in range(0, len(masks), _IN_A_ROW):
+        row = slice(start, start + _IN_A_ROW)
+        st.image([data_url(mask) for mask in masks[row]], list(captions[row]) if captions else None, width=width)
 
 
 def _send(page: str, name: str, shape: Shape, spectrum: Spectrum | None) -> None:

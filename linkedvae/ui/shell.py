@@ -12,7 +12,9 @@ from linkedvae.ui.widgets import friendly_errors
 PAGES = ("design", "explore", "interpolate", "sensitivity", "verify", "learn")
 _STYLE = """<style>
 .stMainBlockContainer { padding: 3.8rem 2.5rem 3rem; max-width: 110rem }
-[data-testid="stImage"] { gap: 0.35rem }
+[data-testid="stImage"] { gap: 0.3rem; flex-wrap: nowrap; max-width: 100% }
+[data-testid="stImageContainer"] { min-width: 0; flex-shrink: 1 }
+[data-testid="stImageCaption"] { max-width: 100%; padding-inline: 0 }
 [data-testid="stImage"] img { outline: 1px solid #8886; outline-offset: -1px }
 </style>"""
 _ICON = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 8 8">
@@ -37,7 +39,7 @@ def run() -> None:
     st.html(_STYLE)
     bar = st.container(horizontal=True, vertical_alignment="center")
     bar.title(page.title, width="stretch", anchor=False)
-    from linkedvae.ui import jobs, saving, state  # The title is on its way to the screen while these load.
+    from linkedvae.ui import jobs, saving, warming  # The title is on its way to the screen while these load.
 
     with friendly_errors():
         if saving.is_restored():
@@ -47,7 +49,7 @@ def run() -> None:
                 if destination := st.session_state.pop("going_to", None):
                     st.switch_page(shipped("pages", f"{destination}.py"))
                 page.run()
-            state.warm_up()
+            warming.warm_up()
         with bar, st.container(horizontal=True, vertical_alignment="center", width=320, horizontal_alignment="right"):
             saving.project_menu()
 

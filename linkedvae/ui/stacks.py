@@ -2,8 +2,8 @@
 
 import streamlit as st
 
+from linkedvae.files.materials import read_material
 from linkedvae.files.source import Upload
-from linkedvae.files.spectra import read_material
 from linkedvae.files.stacks import parse_films
 from linkedvae.optics.material import Material, material_names
 from linkedvae.optics.stack import Layer, Stack

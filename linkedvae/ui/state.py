@@ -1,8 +1,6 @@
-"""The one model of the process, and each visitor's own work."""
+"""Each visitor's own work, and the widgets' values that belong to it."""
 
 import re
-import threading
-from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -10,33 +8,12 @@ import numpy as np
 import streamlit as st
 
 from linkedvae.documents.project import Project, Shape
-from linkedvae.errors import LinkedVAEError
 from linkedvae.learning.model import Model, load_model
-from linkedvae.optics import colour
 from linkedvae.optics.goal import Goal
 from linkedvae.optics.presets import Band, preset
-from linkedvae.search.appraisal import nearest_class
 from linkedvae.shapes.classes import CLASSES, make_shape
-from linkedvae.solvers import pool
 
-KEPT = "kept:"  # Widgets whose key starts so are part of the project.
-
-
-def _load_everything() -> None:
-    with suppress(LinkedVAEError):  # The page that needs the damaged part will say so.
-        model, mask = load_model(), make_shape("plus")
-        colour.spectral_locus()
-        model.vae.spectra("shape", model.vae.encode("shape", mask[None]))
-        model.surrogate.predict(mask[None])
-        pool.start()
-        model.surrogate.pull_back(mask[None], lambda values: (values, np.ones_like(values)))
-        nearest_class(model, mask)
-
-
-@cache
-def warm_up() -> None:
-    """Once a process, after the first paint."""
-    threading.Thread(target=_load_everything, daemon=True).start()
+_KEPT = "kept:"  # starts the name of each of a project's settings
 
 
 def new_project() -> Project:
@@ -52,11 +29,23 @@ def work() -> Project:
     return project
 
 
+def _key(name: str) -> str:
+    """Each project has widgets of its own, or the browser would send back the values of the one before."""
+    return f"{_KEPT}{st.session_state.get('projects_opened', 0)}:{name}"
+
+
+def settings() -> dict[str, Any]:
+    start = _key("")
+    keys = sorted(key for key in map(str, st.session_state) if key.startswith(start))
+    return {_KEPT + key.removeprefix(start): st.session_state[key] for key in keys}
+
+
 def open_project(project: Project) -> None:
-    for key in [key for key in st.session_state if str(key).startswith((KEPT, "result:"))]:
+    for key in [key for key in st.session_state if str(key).startswith((_KEPT, "result:"))]:
         del st.session_state[key]
-    st.session_state.update({key: value for key, value in project.settings.items() if key.startswith(KEPT)})
-    st.session_state.project = project
+    st.session_state.update(project=project, projects_opened=st.session_state.get("projects_opened", 0) + 1)
+    for name, value in project.settings.items():
+        remember(name.removeprefix(_KEPT), value)
     set_target(project.target)
 
 
@@ -68,15 +57,15 @@ def set_target(target: Goal | None) -> None:
 
 def kept(name: str) -> dict[str, Any]:
     """The keywords that make a widget's value outlast its page, a reload and a restart."""
-    return {"key": KEPT + name, "persist_state": "session"}
+    return {"key": _key(name), "persist_state": "session"}
 
 
 def recall(name: str, default: Any = None) -> Any:
-    return st.session_state.get(KEPT + name, default)
+    return st.session_state.get(_key(name), default)
 
 
 def remember(name: str, value: object) -> None:
-    st.session_state[KEPT + name] = value
+    st.session_state[_key(name)] = value
 
 
 @cache

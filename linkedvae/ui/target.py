@@ -1,11 +1,15 @@
 """The ways to make a target: sketch, preset, colour, file and table."""
 
+from typing import Literal
+
 import numpy as np
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from linkedvae.figures.spectra import chromaticity_figure
+from linkedvae.files.csv_out import spectrum_csv
 from linkedvae.files.source import Upload
-from linkedvae.files.spectra import read_spectrum, spectrum_csv
+from linkedvae.files.spectra import read_spectrum
 from linkedvae.learning.model import load_model
 from linkedvae.optics.arrays import FloatArray
 from linkedvae.optics.colour import ColourTarget
@@ -50,56 +54,37 @@ def _asked() -> None:
     st.session_state.apply_source = True
 
 
+def _side(key: str, label: Literal["visible", "collapsed"]) -> str:
+    options = {"default": "Reflection", "required": True, "on_change": _asked, **kept(key)}
+    return _SIDES[st.segmented_control("In", list(_SIDES), label_visibility=label, **options)]
+
+
 def _preset() -> None:
     low, high = float(_grid()[0]), float(max(_grid()[-1], _grid()[0] + 10))
-    span, first, second, third = high - low, *st.columns(3)
+    span, (first, second, third) = high - low, st.columns([4, 3, 3])
     name = first.selectbox("Filter", PRESETS, on_change=_asked, **kept("preset"))
-    side = first.segmented_control(
-        "In",
-        list(_SIDES),
-        default="Reflection",
-        required=True,
-        on_change=_asked,
-        label_visibility="collapsed",
-        **kept("side"),
-    )
-    bands = []
-    for prefix, share in (("", 0.55), ("Second ", 0.82))[: 2 if name in ("dual band", "polarised colour") else 1]:
-        centre = second.slider(
-            f"{prefix}centre (nm)".capitalize(),
-            low,
-            high,
-            round(low + share * span, 0),
-            1.0,
-            "%g",
-            on_change=_asked,
-            **kept(f"{prefix}centre"),
-        )
-        width = third.slider(
-            f"{prefix}width (nm)".capitalize(),
-            1.0,
-            span,
-            round(span / 6, 0),
-            1.0,
-            "%g",
-            on_change=_asked,
-            **kept(f"{prefix}width"),
-        )
-        bands.append(Band(centre, width))
+    with first:
+        side = _side("side", "collapsed")
+
+    def length(column: DeltaGenerator, label: str, least: float, most: float, default: float) -> float:
+        own = kept(f"{label} from {low:g} to {high:g}")  # A value from another grid could lie off the slider.
+        return column.slider(label, least, most, float(round(default)), 1.0, "%g", on_change=_asked, **own)
+
+    labels = [("Centre (nm)", "Width (nm)", 0.55), ("Second centre (nm)", "Second width (nm)", 0.82)]
+    bands = [
+        Band(length(second, centre, low, high, low + share * span), length(third, width, 1.0, span, span / 6))
+        for centre, width, share in labels[: 2 if name in ("dual band", "polarised colour") else 1]
+    ]
     levels = (first if len(bands) > 1 else second).slider(
         "Low and high level", 0.0, 1.0, (0.05, 0.7), on_change=_asked, **kept("levels")
     )
     if st.session_state.pop("apply_source", False):
-        set_target(preset(name, _grid(), _SIDES[side], bands[0], bands[-1], *levels))
+        set_target(preset(name, _grid(), side, bands[0], bands[-1], *levels))
 
 
 def _colour() -> None:
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        side = _SIDES[
-            st.segmented_control(
-                "In", list(_SIDES), default="Reflection", required=True, on_change=_asked, **kept("colour side")
-            )
-        ]
+        side = _side("colour side", "visible")
         apart = st.toggle("s and p apart", on_change=_asked, **kept("apart"))
         defaults = {f"{side}s": "#3f9a4a", f"{side}p": "#b4502d"} if apart else {side: "#3f9a4a"}
         colours = {

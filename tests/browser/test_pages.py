@@ -56,10 +56,17 @@ def test_design_gives_ten_verified_shapes_that_travel_and_are_saved(page, server
         float(text.split()[-1])
         for text in page.get_by_text(re.compile(r"Design \d+ · solver MSE [\d.e-]+$")).all_inner_texts()
     ]
+    page.get_by_test_id("stPopoverButton").filter(has_text="Download").first.click()
     mask = lv.read_shape(Upload(*downloaded(page, ".png")))
+    page.keyboard.press("Escape")
     assert len(errors) >= 8  # A card that carries a flag reads differently.
     assert page.get_by_role("button", name="Polish").count() == 10
     assert errors[0] == pytest.approx(target.error(lv.simulate(mask).values), rel=0.01)
+    press(page, "robustness", "radio")
+    biased = [float(text.split()[-1]) for text in page.get_by_text("nm bias: ").all_inner_texts()]
+    assert len(biased) == 10
+    assert biased == sorted(biased)
+    press(page, "match", "radio")
     press(page, "Polish")
     expect(page.get_by_text("Polishing took one design from")).to_be_visible()
     press(page, "Verify →")
@@ -69,6 +76,23 @@ def test_design_gives_ten_verified_shapes_that_travel_and_are_saved(page, server
     project = read_project(Upload(*downloaded(page, "Save project")))
     assert len(project.designs) == 10
     np.testing.assert_array_equal(project.designs[0].mask, sent)
+
+
+def test_presets_follow_the_target_to_another_grid(page, server):
+    visit(page, server, "design")
+    page.get_by_role("slider", name="Centre (nm)").press("ArrowRight")
+    press(page, "Table and weights", "radio")
+    for label, nm in (("From (nm)", "1000"), ("To (nm)", "1200")):
+        page.get_by_label(label).fill(nm)
+    press(page, "Use as the grid")
+    press(page, "Preset", "radio")
+    grid = np.arange(1000, 1201, 5)
+    target = lv.read_target(Upload(*downloaded(page, "Target as CSV")), wavelengths_nm=grid)
+    assert grid[target.values[:, 0].argmax()] == 1110
+    press(page, "Sensitivity", "link")
+    page.get_by_text("Error from the target").click()
+    expect(page.get_by_text("outside the model's wavelengths")).to_be_visible()
+    expect(page.get_by_text("σ = 1.8").first).to_be_visible()
 
 
 def test_an_ambiguous_upload_is_asked_about_and_a_project_opens(page, server):

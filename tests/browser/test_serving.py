@@ -1,11 +1,12 @@
 import ipaddress
+import re
 
 import psutil
 import pytest
 from playwright.sync_api import expect
 
 from linkedvae.ui.shell import PAGES
-from tests.browser.harness import downloaded, free_port, serving, settle, stroke, visit, visitor
+from tests.browser.harness import downloaded, free_port, press, serving, settle, stroke, visit, visitor
 
 
 def target_of(page):
@@ -48,6 +49,16 @@ def test_work_survives_a_restart_is_private_and_can_be_cleared(page, browser):
         page.get_by_role("button", name="Project").click()
         page.get_by_role("button", name="Clear").click()
         expect(page.get_by_label("Designs", exact=True)).to_have_value("10")
-        settle(page)
+        page.keyboard.press("Escape")
+        press(page, "thorough", "radio")  # The browser now sends every control's value.
         visit(page, server, "design")
+        expect(page.get_by_label("Designs", exact=True)).to_have_value("10")
         assert target_of(page) == before
+
+
+def test_a_design_that_is_stopped_while_the_networks_load_keeps_its_candidates(page):
+    with serving() as server:
+        visit(page, server, "design")
+        page.get_by_role("button", name="Design", exact=True).click()
+        page.get_by_role("button", name="Stop").click()
+        expect(page.get_by_text(re.compile(r"\d+ verified design"))).to_be_visible()

@@ -133,7 +133,7 @@ function drawSpectrum(context, frame, grid, values, kind, style) {
   const { dash, width } = style.lines[kind];
   context.save();
   Object.assign(context, { lineWidth: width, lineCap: "round", lineJoin: "round" });
-  Object.values(style.channels).forEach((colour, channel) => {
+  [...Object.values(style.channels).entries()].reverse().forEach(([channel, colour]) => {
     context.strokeStyle = colour;
     context.setLineDash({ solid: [], dash: [6, 5], dot: [0.5, 8] }[dash]);
     context.lineDashOffset = dash === "dot" ? 4 * (channel % 2) : 0; // So s and p both show where they agree.
@@ -149,19 +149,20 @@ function drawSpectrum(context, frame, grid, values, kind, style) {
   context.restore();
 }
 
-function drawLegend(context, style, note) {
+function drawLegend(context, style, note, channels = [0, 1, 2, 3]) {
   context.textAlign = "left";
-  Object.entries(style.channels).forEach(([name, colour], i) => {
+  channels.forEach((channel, place) => {
+    const [name, colour] = Object.entries(style.channels)[channel];
     context.fillStyle = colour;
-    context.fillRect(MARGIN.left + 38 * i, 6, 12, 5);
+    context.fillRect(MARGIN.left + 38 * place, 6, 12, 5);
     context.fillStyle = context.ink;
-    context.fillText(name, MARGIN.left + 38 * i + 15, 9);
+    context.fillText(name, MARGIN.left + 38 * place + 15, 9);
   });
-  context.fillText(note, MARGIN.left + 158, 9);
+  context.fillText(note, MARGIN.left + 158, 9, context.canvas.clientWidth - MARGIN.left - 160);
 }
 
 /** From a map's unit square to pixels. */
-const onMap = ([x, y], width, height) => [10 + x * (width - 20), height - 10 - y * (height - 20)];
+const onMap = ([x, y], width, height) => [10 + x * (width - 20), height - 10 - y * (height - 36)];
 
 function ring(context, [x, y], radius, stroke, fill) {
   Object.assign(context, { strokeStyle: stroke, fillStyle: fill ?? "transparent", lineWidth: 2 });
