@@ -7,6 +7,7 @@ import json
 import sys
 import time
 import warnings
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -25,6 +26,7 @@ from linkedvae.solvers import pool
 from tests.support import REFERENCE_CELLS
 
 ADJOINT_EVERY = 5  # It takes as long as the thorough search, so it runs on one target in this many.
+PAPER_STAGES = {f"paper {noise}": noise for noise in (0.3, 0.6, 1.2)}
 
 
 def searched(target, effort):
@@ -33,6 +35,11 @@ def searched(target, effort):
         lv.design, target, effort=effort, found=lambda _: shown.append(time.perf_counter() - start)
     )
     return {"error": designs[0].error, "seconds": seconds, "first": shown[0], "solves": designs.settings["solves"]}
+
+
+def as_the_paper(noise, target, done):
+    (best,) = lv.design(target, 1, method="paper", noise=noise, solves=max(10, done["fast"]["solves"]))
+    return {"error": best.error}
 
 
 def best_buildable_entry(target):
@@ -63,9 +70,7 @@ def plain_adjoint(target, seconds):
 STAGES = {
     "library": lambda target, done: best_buildable_entry(target),
     "fast": lambda target, done: searched(target, "fast"),
-    "paper": lambda target, done: {
-        "error": lv.design(target, 1, method="paper", solves=max(10, done["fast"]["solves"]))[0].error
-    },
+    **{stage: partial(as_the_paper, noise) for stage, noise in PAPER_STAGES.items()},
     "thorough": lambda target, done: searched(target, "thorough"),
     "adjoint": lambda target, done: plain_adjoint(target, done["thorough"]["seconds"]),
 }
@@ -81,22 +86,24 @@ def report(results, kinds):
             ]
         )
 
-    def gain(wanted, baseline, stage):
-        ratios = values(wanted, baseline) / values(wanted, stage)
-        return f"{np.exp(np.nanmean(np.log(ratios))):.2f}× lower", f"{np.isfinite(ratios).sum()} targets"
+    def gain(wanted, baselines, stage):
+        """Over the strongest of the baselines."""
+        ratios = {baseline: values(wanted, baseline) / values(wanted, stage) for baseline in baselines}
+        mean, baseline = min((np.exp(np.nanmean(np.log(each))), baseline) for baseline, each in ratios.items())
+        return f"{mean:.2f}× lower than {baseline}", f"{np.isfinite(ratios[baseline]).sum()} targets"
 
     reachable, s4 = ("class", "free-form"), 10 * s4_seconds(REFERENCE_CELLS[::6]).mean()
     row("reachable, mean MSE", np.nanmean(values(reachable, "fast")))
-    row("reachable, against the paper's method", *gain(reachable, "paper", "fast"))
+    row("reachable, against the paper's method", *gain(reachable, PAPER_STAGES, "fast"))
     row("reachable, thorough, mean MSE", np.nanmean(values(reachable, "thorough")))
-    row("reachable free-form, thorough, against the library", *gain(["free-form"], "library", "thorough"))
-    row("sketched, against the paper's method", *gain(["sketched"], "paper", "fast"))
-    row("sketched, thorough, against the library", *gain(["sketched"], "library", "thorough"))
+    row("reachable free-form, thorough, against the library", *gain(["free-form"], ["library"], "thorough"))
+    row("sketched, against the paper's method", *gain(["sketched"], PAPER_STAGES, "fast"))
+    row("sketched, thorough, against the library", *gain(["sketched"], ["library"], "thorough"))
     row(
         "colours, median ΔE2000: fast, thorough",
         *(np.nanmedian(values(["colour"], stage)) for stage in ("fast", "thorough")),
     )
-    row("thorough, against plain adjoint", *gain(kinds, "adjoint", "thorough"))
+    row("thorough, against plain adjoint", *gain(kinds, ["adjoint"], "thorough"))
     for stage in ("fast", "thorough"):
         seconds = values(kinds, stage, "seconds")
         row(
@@ -114,13 +121,13 @@ def other_stacks():
     blue = preset("band-pass", DEFAULT_WAVELENGTHS_NM, "R", band, band)
     free = {"period_range_nm": (190, 400), "thickness_range_nm": (55, 160)}
     cases = {
-        "default stack, thorough": {"effort": "thorough"},
+        "default stack": {},
         "free period and thickness": free,
         "titania": {"stack": lv.Stack(280, 130, "titania")},
     }
     for name, options in cases.items():
-        seconds, designs = timed(lv.design, blue, **options)
-        row(f"blue reflector, {name}: MSE, s, stack", designs[0].error, seconds, designs[0].stack)
+        seconds, designs = timed(lv.design, blue, effort="thorough", **options)
+        row(f"blue reflector, thorough, {name}: MSE, s, stack", designs[0].error, seconds, designs[0].stack)
 
 
 def main():

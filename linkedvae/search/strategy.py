@@ -17,6 +17,7 @@ from linkedvae.search.seeds import Candidate, distinct
 
 Stages = tuple[tuple[int, int], ...]  # Steps, and how many of the leading candidates take them.
 _PARENTS = 4
+_FREEING: Stages = ((16, 2),)  # Only the solver can move the period and the thickness.
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ class Search:
     solves: int = 0
     _spare: list[Candidate] = field(default_factory=list)
     _done: int = 0
-    _total: int = 1
+    _total: int = 0
 
     def _tick(self, doing: str) -> None:
         if self.solved and self.stop():
@@ -85,8 +86,8 @@ class Search:
         self.solves += len(unsolved)
         return checked + verify(unsolved, self.goal, accuracy, lambda _: self._tick("Solving"))
 
-    def _polish(self, stages: Stages) -> None:
-        polishers = [Polisher(candidate, self.rules) for candidate in self.best(stages[0][1])] if stages else []
+    def _polish(self, candidates: list[Candidate], stages: Stages) -> None:
+        polishers = [Polisher(c, self.rules) for c in distinct(candidates, stages[0][1])] if stages else []
         for steps, count in stages:
             polishers = sorted(polishers, key=lambda polisher: polisher.best.error)[:count]
             for left in reversed(range(steps)):
@@ -101,7 +102,8 @@ class Search:
         if self.rules.classes:
             return starts
         decoded = seeds.from_vae(model, guide, self.rules, 16, self.rng)
-        if decoded := decoded + seeds.fresh(model.stack, self.rules, count - len(starts), self.rng):
+        fixed = replace(self.rules, period_range_nm=None, thickness_range_nm=None)
+        if decoded := decoded + seeds.fresh(model.stack, fixed, count - len(starts), self.rng):
             errors = guide.error(model.surrogate.predict(np.array([c.mask for c in decoded])))
             decoded = [replace(c, error=float(error)) for c, error in zip(decoded, errors, strict=True)]
         return starts + distinct(decoded, max(2, count - len(starts)))
@@ -116,7 +118,8 @@ class Search:
     def with_model(self, model: Model, effort: Effort) -> None:
         guide, count = self.goal.on(model.wavelengths_nm), self.wanted + effort.spare_seeds
         opening = (7, count + 2), (13, max(self.wanted + 2, count // 3))
-        self._total = sum(s for s, _ in opening + effort.polishing) + self.wanted
+        polishing = effort.polishing or (_FREEING if self.rules.frees_stack else ())
+        self._total += sum(s for s, _ in opening + polishing) + self.wanted
         self._total += sum(sum(s for s, _ in each.stages) + each.solves for each in effort.rounds)
         self._descend(model, guide, self._seeds(model, guide, count), opening, max(4, self.wanted))
         for each in effort.rounds:
@@ -127,7 +130,7 @@ class Search:
                 starts += seeds.variations(starts[:_PARENTS], self.rules, each.variations, self.rng)
             self._descend(model, guide, starts, each.stages, each.solves)
         self._fill()
-        self._polish(effort.polishing)
+        self._polish(self.solved, polishing)
 
     def _fill(self) -> None:
         """Descents that meet in one shape leave places empty. Others take them."""
@@ -139,7 +142,8 @@ class Search:
     def without_model(self, stack: Stack, effort: Effort) -> None:
         count = max(effort.fresh_seeds, 3 * self.wanted) * (2 if self.rules.frees_stack else 1)
         kept = 2 * max(self.wanted, effort.fresh_polishing[0][1])
-        self._total = count + kept + sum(steps for steps, _ in effort.fresh_polishing)
+        self._total += count + kept + sum(steps for steps, _ in effort.fresh_polishing)
         screened = self._verify(seeds.fresh(stack, self.rules, count, self.rng), "draft")
-        self._keep(self._verify([replace(candidate, solved=None) for candidate in distinct(screened, kept)]))
-        self._polish(effort.fresh_polishing)
+        leading = self._verify([replace(candidate, solved=None) for candidate in distinct(screened, kept)])
+        self._keep(leading)
+        self._polish(leading, effort.fresh_polishing)

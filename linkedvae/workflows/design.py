@@ -32,7 +32,7 @@ from linkedvae.workflows.predict import predict
 from linkedvae.workflows.simulate import light_on, solve_each
 
 MAX_DESIGNS = 50
-PAPER_NOISE = 0.6  # the best of 0.6, 1.8 and 4 on tuning targets
+PAPER_NOISE = 0.6  # On tuning targets, any level from 0.3 to 1.2 does about as well.
 Found = Callable[[list[Candidate]], None]
 
 
@@ -73,6 +73,15 @@ def appraise(
             )
         )
     return sorted(designs, key=lambda design: design.error)
+
+
+def _is_known(model: Model, goal: Goal, stack: Stack, rules: Rules) -> bool:
+    """Whether the model's own stack is allowed, and its wavelengths cover the goal's."""
+    grid, trained = goal.wavelengths_nm, model.wavelengths_nm
+    counted = grid[goal.weights.any(axis=1)] if isinstance(goal, Target) else grid.clip(420, 680)
+    covered = trained.min() - 5 <= counted.min() and counted.max() <= trained.max() + 5 and np.ptp(counted) > 0
+    nearest = rules.resized(stack, model.stack.period_nm[0], model.stack.thickness_nm)
+    return nearest == model.stack and bool(covered or np.array_equal(grid, trained))
 
 
 def _as_the_paper(
@@ -126,10 +135,7 @@ def design(
             f"effort is 'fast' or 'thorough', and method 'search' or 'paper'; not {effort!r} and {method!r}."
         )
     refuse_if_forbidden(goal)
-    grid, trained = goal.wavelengths_nm, opened.wavelengths_nm
-    counted = grid[goal.weights.any(axis=1)] if isinstance(goal, Target) else grid.clip(420, 680)
-    covered = trained.min() - 5 <= counted.min() and counted.max() <= trained.max() + 5 and np.ptp(counted) > 0
-    has_model = stack == opened.stack and not asked.frees_stack and (covered or np.array_equal(grid, trained))
+    has_model = _is_known(opened, goal, stack, asked)
     settings: dict[str, object] = {
         "method": method,
         "n": n,
@@ -152,7 +158,7 @@ def design(
         with suppress(StoppedError):
             if has_model:
                 search.with_model(opened, EFFORTS[effort])
-            else:
+            if rules.frees_stack or not has_model:
                 search.without_model(stack, EFFORTS[effort])
         candidates = search.best(n)
         settings |= {"effort": effort, **asdict(rules), "solves": search.solves}

@@ -93,6 +93,10 @@ def test_another_stack_needs_no_training_and_lengths_can_be_free():
     assert found.error < target.error(lv.simulate(np.zeros((1, 1)), stack=stack, wavelengths_nm=grid).values) / 3
 
 
+def test_free_lengths_do_no_worse_than_the_models_own(designs):
+    assert lv.design(GREEN, thickness_range_nm=(60, 120))[0].error < designs[0].error
+
+
 def test_a_poor_match_is_explained():
     values = np.full((60, 4), np.nan)
     values[4:9, :2] = 0.95
