@@ -45,9 +45,8 @@ def _network(stack: Stack, wavelengths_nm: FloatArray) -> keras.Model:
     susceptibility = _at_points(fill)[..., None] * np.eye(PARTS) + 0.15 * (change + ops.swapaxes(change, 2, 3))
     coupling = ops.reshape(_at_points(dense(PARTS * PORTS, 0.02)(x)), (-1, GRID**2 * PARTS, PORTS))
     spectra = Modes(stack, bare)(susceptibility, 0.3 / GRID * ops.swapaxes(coupling, 1, 2))
-    return keras.Model(
-        masks, spectra * (1 + 0.2 * layers.Reshape((-1, 4))(dense(4 * len(wavelengths_nm), 0.02)(whole)))
-    )
+    gain = layers.Reshape((-1, 4))(dense(4 * len(wavelengths_nm), 0.02)(whole))
+    return keras.Model(masks, spectra * (1 + 0.2 * gain))
 
 
 class Surrogate(Network):

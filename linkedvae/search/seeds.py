@@ -137,8 +137,11 @@ def variations(parents: list[Candidate], rules: Rules, wanted: int, rng: Generat
     for parent in islice(cycle(parents), wanted):
         own = highest_symmetry(parent.mask, square=parent.stack.is_square)
         field = _disturbed(parent.mask, own if rng.random() < 0.6 else rules.symmetry, rng)
-        if (mask := repaired(field, parent.stack, rules)) is not None:
-            seeds.append(Candidate(mask, parent.stack))
+        stack = parent.stack
+        if rules.frees_stack:
+            stack = rules.resized(stack, *np.exp(rng.normal(0, 0.08, 2)) * (stack.period_nm[0], stack.thickness_nm))
+        if (mask := repaired(field, stack, rules)) is not None:
+            seeds.append(Candidate(mask, stack))
     return seeds
 
 

@@ -17,7 +17,6 @@ from linkedvae.search.seeds import Candidate, distinct
 
 Stages = tuple[tuple[int, int], ...]  # Steps, and how many of the leading candidates take them.
 _PARENTS = 4
-_FREEING: Stages = ((16, 2),)  # Only the solver can move the period and the thickness.
 
 
 @dataclass(frozen=True)
@@ -37,13 +36,31 @@ class Effort:
     polishing: Stages  # by the solver's gradient
     fresh_seeds: int  # With no model, these are screened by the solver,
     fresh_polishing: Stages  # and polished so.
+    solver_rounds: tuple[tuple[int, Stages], ...]  # Then so many variations are solved, and polished so.
 
 
-_WIDE = Round(4, 48, ((8, 52), (10, 18), (18, 8)), 6)
 EFFORTS = {
-    "fast": Effort(16, (Round(4, 12, ((6, 16), (10, 6)), 4), Round(2, 0, ((10, 2),), 2)), (), 80, ((8, 10), (16, 4))),
+    "fast": Effort(
+        spare_seeds=16,
+        rounds=(
+            Round(solved=4, variations=12, stages=((6, 16), (10, 6)), solves=4),
+            Round(solved=2, variations=0, stages=((10, 2),), solves=2),
+        ),
+        polishing=(),
+        fresh_seeds=80,
+        fresh_polishing=((8, 10), (16, 4)),
+        solver_rounds=((0, ((12, 2),)),),
+    ),
     "thorough": Effort(
-        70, (*4 * [_WIDE], Round(6, 0, ((16, 6),), 6)), ((8, 4), (20, 2)), 200, ((10, 16), (16, 6), (30, 2))
+        spare_seeds=70,
+        rounds=(
+            *4 * [Round(solved=4, variations=48, stages=((8, 52), (10, 18), (18, 8)), solves=6)],
+            Round(solved=6, variations=0, stages=((16, 6),), solves=6),
+        ),
+        polishing=((8, 4), (20, 2)),
+        fresh_seeds=200,
+        fresh_polishing=((10, 16), (16, 6), (16, 2)),
+        solver_rounds=3 * ((24, ((6, 14), (10, 6), (12, 2))),),
     ),
 }
 
@@ -96,14 +113,14 @@ class Search:
                 self._tick("Polishing")
 
     def _seeds(self, model: Model, guide: Goal, count: int) -> list[Candidate]:
+        """`guide` is the goal on the model's grid."""
         starts = seeds.from_library(model.library, guide, self.rules, count)
         if guide is self.goal and model.library.accuracy == "standard":
             self._keep([candidate for candidate in starts if candidate.solved])
         if self.rules.classes:
             return starts
         decoded = seeds.from_vae(model, guide, self.rules, 16, self.rng)
-        fixed = replace(self.rules, period_range_nm=None, thickness_range_nm=None)
-        if decoded := decoded + seeds.fresh(model.stack, fixed, count - len(starts), self.rng):
+        if decoded := decoded + seeds.fresh(model.stack, self.rules, count - len(starts), self.rng):
             errors = guide.error(model.surrogate.predict(np.array([c.mask for c in decoded])))
             decoded = [replace(c, error=float(error)) for c, error in zip(decoded, errors, strict=True)]
         return starts + distinct(decoded, max(2, count - len(starts)))
@@ -115,11 +132,19 @@ class Search:
             self._keep(self._verify(distinct(refined, solves)))
             self._spare += refined
 
-    def with_model(self, model: Model, effort: Effort) -> None:
+    def run(self, stack: Stack, effort: Effort, model: Model | None) -> None:
+        """`model` is one that knows an allowed stack. Free lengths start from all that fixed ones would give."""
+        if model:
+            rules, self.rules = self.rules, replace(self.rules, period_range_nm=None, thickness_range_nm=None)
+            self._with_model(model, effort)
+            self.rules = rules
+        if self.rules.frees_stack or not model:
+            self._by_the_solver(stack, effort)
+
+    def _with_model(self, model: Model, effort: Effort) -> None:
         guide, count = self.goal.on(model.wavelengths_nm), self.wanted + effort.spare_seeds
         opening = (7, count + 2), (13, max(self.wanted + 2, count // 3))
-        polishing = effort.polishing or (_FREEING if self.rules.frees_stack else ())
-        self._total += sum(s for s, _ in opening + polishing) + self.wanted
+        self._total += sum(s for s, _ in opening + effort.polishing) + self.wanted
         self._total += sum(sum(s for s, _ in each.stages) + each.solves for each in effort.rounds)
         self._descend(model, guide, self._seeds(model, guide, count), opening, max(4, self.wanted))
         for each in effort.rounds:
@@ -130,7 +155,7 @@ class Search:
                 starts += seeds.variations(starts[:_PARENTS], self.rules, each.variations, self.rng)
             self._descend(model, guide, starts, each.stages, each.solves)
         self._fill()
-        self._polish(self.solved, polishing)
+        self._polish(self.solved, effort.polishing)
 
     def _fill(self) -> None:
         """Descents that meet in one shape leave places empty. Others take them."""
@@ -139,11 +164,16 @@ class Search:
             leading = [replace(candidate, error=-1) for candidate in chosen]
             self._keep(self._verify(distinct(leading + self._spare, self.wanted)[len(chosen) :]))
 
-    def without_model(self, stack: Stack, effort: Effort) -> None:
+    def _by_the_solver(self, stack: Stack, effort: Effort) -> None:
         count = max(effort.fresh_seeds, 3 * self.wanted) * (2 if self.rules.frees_stack else 1)
         kept = 2 * max(self.wanted, effort.fresh_polishing[0][1])
         self._total += count + kept + sum(steps for steps, _ in effort.fresh_polishing)
+        self._total += sum(varied + sum(steps for steps, _ in stages) for varied, stages in effort.solver_rounds)
         screened = self._verify(seeds.fresh(stack, self.rules, count, self.rng), "draft")
         leading = self._verify([replace(candidate, solved=None) for candidate in distinct(screened, kept)])
         self._keep(leading)
         self._polish(leading, effort.fresh_polishing)
+        for varied, stages in effort.solver_rounds:
+            parents = self.best(_PARENTS)
+            variations = seeds.variations(parents, self.rules, 0 if self.rules.classes else varied, self.rng)
+            self._polish(parents[:2] + self._verify(variations), stages)

@@ -10,6 +10,7 @@ from linkedvae.shapes.masks import blur
 from linkedvae.shapes.symmetry import TRANSPOSE, transform
 
 _LOW_ORDERS = 7
+_MOST_ANCHORS = 32  # Only a grating or a fine lattice has more densest pixels, and then they are all alike.
 
 
 def lattice_operations(square: bool) -> range:
@@ -32,9 +33,7 @@ def standard_views(masks: Array, square: bool = True) -> tuple[Array, FloatArray
     views, transposed = np.empty_like(masks), np.empty(len(masks))
     for i, mask in enumerate(masks):
         density, tiled, side = blur(mask, 5), np.tile(mask, (2, 2)), len(mask)
-        # Along an axis on which a mask does not vary, one start is as good as another.
-        density = density[: side if (mask != mask[:1]).any() else 1, : side if (mask != mask[:, :1]).any() else 1]
-        densest = np.argwhere(density > density.max() - 1e-12)
+        densest = np.argwhere(density > density.max() - 1e-12)[:_MOST_ANCHORS]
         windows = (tiled[row : row + side + 1, column : column + side + 1] for row, column in densest)
         found = [
             (transform(w, op)[:side, :side], op >= TRANSPOSE) for w in windows for op in lattice_operations(square)

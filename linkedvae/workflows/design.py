@@ -122,12 +122,8 @@ def design(
     `noise` and `solves` belong to `method="paper"`, which obeys no fabrication rule. `found` is called with the
     best solved candidates so far, and they are the result if `stop` returns true.
     """
-    goal, n, rng, opened = (
-        checked_goal(target),
-        count(n, "The number of designs", 1, MAX_DESIGNS),
-        generator(seed),
-        load_model(model),
-    )
+    goal, n = checked_goal(target), count(n, "The number of designs", 1, MAX_DESIGNS)
+    rng, opened = generator(seed), load_model(model)
     stack = light_on(stack or opened.stack, None).stack
     asked = Rules(min_feature_nm, symmetry, tone, classes, period_range_nm, thickness_range_nm)  # type: ignore[arg-type]
     if effort not in EFFORTS or method not in ("search", "paper"):
@@ -156,10 +152,7 @@ def design(
         rules = asked.settled(goal, stack)
         search = Search(goal, rules, n, rng, progress, found, stop)
         with suppress(StoppedError):
-            if has_model:
-                search.with_model(opened, EFFORTS[effort])
-            if rules.frees_stack or not has_model:
-                search.without_model(stack, EFFORTS[effort])
+            search.run(stack, EFFORTS[effort], opened if has_model else None)
         candidates = search.best(n)
         settings |= {"effort": effort, **asdict(rules), "solves": search.solves}
     if not candidates:
