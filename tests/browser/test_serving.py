@@ -48,7 +48,9 @@ def test_work_survives_a_restart_is_private_and_can_be_cleared(page, browser):
         stranger.context.close()
         page.get_by_role("button", name="Project").click()
         page.get_by_role("button", name="Clear").click()
-        expect(page.get_by_label("Designs", exact=True)).to_have_value("10")
+        # The old control stays on the page until the run ends.
+        expect(page.get_by_label("Designs", exact=True).first).to_have_value("10")
+        settle(page)
         page.keyboard.press("Escape")
         press(page, "thorough", "radio")  # The browser now sends every control's value.
         visit(page, server, "design")
