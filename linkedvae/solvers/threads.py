@@ -3,11 +3,13 @@
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from functools import cache
 
+import scipy.linalg  # noqa: F401  Its BLAS must be loaded to be found.
 from threadpoolctl import ThreadpoolController
 
-_controller = cache(ThreadpoolController)
+# Made at import, before the app starts any thread. It holds the dynamic loader's lock while it waits for the GIL, so it
+# can deadlock with a thread that is importing TensorFlow.
+_controller = ThreadpoolController()
 _lock, _limit = threading.Lock(), ExitStack()
 _solving = 0
 
@@ -18,7 +20,7 @@ def one_blas_thread() -> Iterator[None]:
     global _solving
     with _lock:
         if not _solving:
-            _limit.enter_context(_controller().limit(limits=1, user_api="blas"))
+            _limit.enter_context(_controller.limit(limits=1, user_api="blas"))
         _solving += 1
     try:
         yield

@@ -12,6 +12,8 @@ from linkedvae.ui.widgets import friendly_errors
 PAGES = ("design", "explore", "interpolate", "sensitivity", "verify", "learn")
 _STYLE = """<style>
 .stMainBlockContainer { padding: 3.8rem 2.5rem 3rem; max-width: 110rem }
+/* Streamlit's own Stop button would abort the page half drawn, and not the job. */
+[data-testid="stStatusWidget"] button { display: none }
 [data-testid="stImage"] { gap: 0.3rem; flex-wrap: nowrap; max-width: 100% }
 [data-testid="stImageContainer"] { min-width: 0; flex-shrink: 1 }
 [data-testid="stImageCaption"] { max-width: 100%; padding-inline: 0 }

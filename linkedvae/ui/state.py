@@ -41,7 +41,8 @@ def settings() -> dict[str, Any]:
 
 
 def open_project(project: Project) -> None:
-    for key in [key for key in st.session_state if str(key).startswith((_KEPT, "result:"))]:
+    # The last project's widgets keep their values. If they lost them, the browser's copies would count as changes.
+    for key in [key for key in st.session_state if str(key).startswith("result:")]:
         del st.session_state[key]
     st.session_state.update(project=project, projects_opened=st.session_state.get("projects_opened", 0) + 1)
     for name, value in project.settings.items():
