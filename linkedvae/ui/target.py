@@ -75,6 +75,8 @@ def _preset() -> None:
         Band(length(second, centre, low, high, low + share * span), length(third, width, 1.0, span, span / 6))
         for centre, width, share in labels[: 2 if name in ("dual band", "polarised colour") else 1]
     ]
+    if isinstance(recall("levels"), list):  # As a stored project has it. The slider's tuple would count as a change.
+        remember("levels", tuple(recall("levels")))
     levels = (first if len(bands) > 1 else second).slider(
         "Low and high level", 0.0, 1.0, (0.05, 0.7), on_change=_asked, **kept("levels")
     )

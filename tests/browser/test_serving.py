@@ -40,6 +40,7 @@ def test_work_survives_a_restart_is_private_and_can_be_cleared(page, browser):
         expect(page.get_by_text("Saved in this browser.")).to_be_visible()
     with serving(port) as server:
         visit(page, server, "design")
+        press(page, "thorough", "radio")  # A first click must not bring the preset back.
         assert target_of(page) == drawn != before
         expect(page.get_by_label("Designs", exact=True)).to_have_value("3")
         stranger = visitor(browser)
