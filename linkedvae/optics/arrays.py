@@ -45,6 +45,10 @@ def count(value: object, what: str, low: int, high: int) -> int:
     return int(value)
 
 
+def checked_seed(seed: object) -> int:
+    return count(seed, "The seed", 0, 2**63 - 1)
+
+
 def generator(seed: object) -> np.random.Generator:
     """A generator of one call's own."""
-    return np.random.default_rng(count(seed, "The seed", 0, 2**63 - 1))
+    return np.random.default_rng(checked_seed(seed))

@@ -118,7 +118,8 @@ class Descent:
     def roundings(self) -> BoolArray:
         """The best cell's binary mask, and those a fraction of a pixel larger or smaller that obey the rules too."""
         best, width = self.best, self._rules.width_px(self.best.stack, self.best.mask.shape)
-        others = (symmetrise(best.field, self._symmetry) > level for level in _ROUNDINGS_PX)
+        field = symmetrise(best.field, self._symmetry)
+        others = (field > level for level in _ROUNDINGS_PX)
         return np.array([best.mask, *(m for m in others if is_buildable(m, width) and self._rules.has_tone(m))])
 
     def propose(self) -> Proposal:

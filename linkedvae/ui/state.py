@@ -36,7 +36,7 @@ def _key(name: str) -> str:
 
 def settings() -> dict[str, Any]:
     start = _key("")
-    keys = sorted(key for key in map(str, st.session_state) if key.startswith(start))
+    keys = [key for key in map(str, st.session_state) if key.startswith(start)]
     return {_KEPT + key.removeprefix(start): st.session_state[key] for key in keys}
 
 

@@ -43,7 +43,7 @@ def build_library(
     Returns how many it then holds. A run that was stopped goes on from its last whole shard.
     """
     folder, stack, grid = Path(folder), stack or Stack(), wavelength_grid(wavelengths_nm)
-    arrays.count(seed, "The seed", 0, 2**63 - 1)
+    arrays.checked_seed(seed)
     arrays.count(shard_size, "The shard size", 1, 100_000)
     arrays.count(1 if workers is None else workers, "The number of workers", 1, 4096)
     if not classes:

@@ -11,7 +11,7 @@ from linkedvae.learning import load_tensorflow
 from linkedvae.learning.model import SHIPPED, Model, ModelLike, digest, load_model
 from linkedvae.learning.split import split_library
 from linkedvae.library.store import read_library
-from linkedvae.optics.arrays import count
+from linkedvae.optics.arrays import checked_seed, count
 from linkedvae.progress import Progress, silent
 from linkedvae.storage import PathLike
 
@@ -34,7 +34,7 @@ def train(
 
     A run that was stopped goes on from its last epoch. `start_from` is a model, or "shipped", to begin from.
     """
-    out, shapes, seed = Path(out), read_library(Path(library)), count(seed, "The seed", 0, 2**63 - 1)
+    out, shapes, seed = Path(out), read_library(Path(library)), checked_seed(seed)
     epochs = [count(n, "The number of epochs", 0 if start_from else 1, 100_000) for n in (surrogate_epochs, vae_epochs)]
     if (out / "model.json").exists() and not overwrite:
         raise FileError(f"{out} already holds a model. Choose another folder, or pass overwrite=True (--overwrite).")
